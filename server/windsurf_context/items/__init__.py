@@ -1,0 +1,1 @@
+"""Sources become items: screened, split, titled and classified."""

@@ -1,0 +1,184 @@
+"""The pipeline's words, as frozen data: disk -> sources -> items -> plan -> store."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Kind = Literal["rule", "agents", "legacy", "workflow", "skill", "memory"]
+Scope = Literal["workspace", "global", "enterprise"]
+Trigger = Literal["always_on", "glob", "model_decision", "manual"]
+ItemType = Literal["pattern", "config", "decision", "discovery", "preference", "manual"]
+Action = Literal["add", "update", "remove", "missing", "unchanged", "excluded"]
+Target = Literal["claude", "cursor", "copilot", "agents", "mnemo", "jsonl"]
+Detail = Literal["summary", "full"]
+
+State = Literal["present", "missing", "retired"]
+"""`missing`: the file is gone and the source still applies. `retired`: it was deleted on purpose, and does not."""
+
+SHARED = ""
+"""The owner of global and enterprise sources, which are stored once for all workspaces."""
+
+SAVED = "(saved)"
+"""The path of a Memory that came from `save_memory`, and so from no file."""
+
+Progress = Callable[[str, int, int], None]
+"""Called with a stage, the steps done and their total (0 if unknown). It raises to cancel the work."""
+
+
+def no_progress(stage: str, done: int, total: int) -> None:
+    pass
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256("\0".join(map(str, parts)).encode()).hexdigest()
+
+
+class Notice(NamedTuple):
+    """A warning about a source."""
+
+    code: str
+    message: str
+
+
+class SupportFile(NamedTuple):
+    """A file beside a skill's SKILL.md."""
+
+    path: str
+    content: bytes
+    executable: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """One file, or one Memory record, that Windsurf reads. All its text is already screened."""
+
+    owner: str
+    path: str
+    kind: Kind
+    scope: Scope
+    name: str
+    content_hash: str
+    record: str = ""
+    """Tells apart the Memories of one file."""
+    trigger: Trigger | None = None
+    declared_trigger: str | None = None
+    globs: tuple[str, ...] = ()
+    description: str = ""
+    directory: str = ""
+    tags: tuple[str, ...] = ()
+    extra: Mapping[str, str] = field(default_factory=dict)
+    """Frontmatter keys that mean nothing to Windsurf."""
+    support: tuple[SupportFile, ...] = ()
+    chars: int = 0
+    stamp: str = ""
+    """Size and modification time, to notice a change without reading the file."""
+    warnings: tuple[Notice, ...] = ()
+    # The store keeps the text in the items alone, so that an excluded item is really gone.
+    body: str = field(default="", compare=False)
+    body_line: int = field(default=1, compare=False)
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.owner, self.path, self.record
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A candidate that did not become a source."""
+
+    path: str
+    reason: str
+    message: str
+    duplicate_of: str | None = None
+    count: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Withheld:
+    """Says that something exists behind an argument. It never holds text or a title."""
+
+    scope: Literal["global", "enterprise", "memory"]
+    count: int
+    argument: str
+    message: str
+    workspace: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A piece of a source that makes sense alone."""
+
+    title: str
+    text: str
+    lines: tuple[int, int]
+    type: ItemType
+    confidence: float
+    reason: str
+    anchor: str
+    """A hash of the headings above the text: finds the item again after an edit."""
+    fingerprint: str
+    """A hash of the text below its heading: finds the item again after a rename."""
+    id: str = ""
+    corrected: bool = False
+    excluded: bool = False
+    imported_at: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A source with its items: the unit that the store writes, and that an undo brings back."""
+
+    source: Source
+    items: tuple[Item, ...]
+    state: State = "present"
+    excluded: bool = False
+    """The whole path was excluded, so sections that are added later are too."""
+    pinned: bool = False
+    """A Memory that the user saved, edited or forgot. No import or undo touches it."""
+
+    @property
+    def kept(self) -> list[Item]:
+        return [item for item in self.items if not item.excluded]
+
+    @property
+    def text(self) -> str:
+        """The source's body, less its excluded items."""
+        parts: list[str] = []
+        last_line = 0
+        for item in self.kept:
+            if parts:
+                parts.append("\n" if item.lines[0] == last_line + 1 else "\n\n")
+            parts.append(item.text)
+            last_line = item.lines[1]
+        return "".join(parts)
+
+
+class Step(NamedTuple):
+    """What a plan does to one item."""
+
+    action: Action
+    item: Item
+    previous: Item | None
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """What a plan does to one source."""
+
+    source: Source
+    before: Record | None
+    after: Record | None
+    steps: tuple[Step, ...]
+    undoable: bool
+    """False if nothing differs but bookkeeping, such as line numbers."""
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """The difference between today's items and the store. A preview shows it and an import applies it."""
+
+    id: str
+    state_id: str
+    """Covers the disk and the store, but not the caller's choices."""
+    changes: tuple[Change, ...]

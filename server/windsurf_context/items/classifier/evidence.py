@@ -1,0 +1,42 @@
+"""Turns an item into the numbers that the model weighs. Training and classifying both go through here."""
+
+from collections.abc import Mapping, Sequence
+from math import sqrt
+from typing import NamedTuple
+
+from windsurf_context.items.classifier.layout import read_layout
+from windsurf_context.items.classifier.words import Lexicon, count_cues, split_words
+
+_TITLE_CHARS = 200
+_TAGS = 12
+_SATURATING_COUNT = 4
+
+
+class Evidence(NamedTuple):
+    cues: dict[str, float]
+    """The strength of each cue that was found."""
+    words: dict[str, None]
+    """The distinct words of the heading, title, tags and prose. Unlike a set's, their order is the same in each run."""
+
+
+def gather(text: str, title: str, tags: Sequence[str], lexicons: Mapping[str, Lexicon]) -> Evidence:
+    layout = read_layout(text)
+    labels = "\n".join(label[:_TITLE_CHARS] for label in (title, *tags[:_TAGS])).casefold()
+    heading = split_words(layout.heading + labels)
+    # A Memory's title is often its main sentence, so it is read as prose too.
+    prose = split_words("\n".join([title[:_TITLE_CHARS].casefold(), *layout.prose]))
+
+    counts: dict[str, int] = {}
+    for shape in layout.shapes:
+        counts[shape] = counts.get(shape, 0) + 1
+    count_cues(prose, lexicons["prose"], counts)
+    if layout.code:
+        count_cues(split_words("\n".join(layout.code)), lexicons["code"], counts)
+    # A cue counts by its share of the lines as well: one command among ten rules does not make a section config.
+    lines = len(layout.prose) + len(layout.code) or 1
+    cues = {cue: sqrt(min(count, _SATURATING_COUNT)) / 2 + min(count / lines, 1) / 2 for cue, count in counts.items()}
+
+    topics: dict[str, int] = {}
+    count_cues(heading, lexicons["heading"], topics)
+    cues.update(dict.fromkeys(topics, 1.0))
+    return Evidence(cues, dict.fromkeys(heading + prose))

@@ -22,8 +22,8 @@ def held_out_outcomes(group: Group) -> list[Outcome]:
 
 def f1_by_type(outcomes: Sequence[Outcome]) -> dict[str, float]:
     labels = [label for label, _ in outcomes]
-    answers = [verdict.type for _, verdict in outcomes]
-    hits = [label for label, verdict in outcomes if label == verdict.type]
+    answers: list[str] = [verdict.type for _, verdict in outcomes]
+    hits: list[str] = [label for label, verdict in outcomes if label == verdict.type]
     return {type_: 2 * hits.count(type_) / (labels + answers).count(type_) for type_ in sorted(set(labels))}
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import sqrt
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from labelled import EXAMPLES, TYPE_IN_GROUP, Example, read_memories, read_sections
@@ -16,7 +16,6 @@ from windsurf_context.items.classifier import Group
 from windsurf_context.items.classifier.evidence import gather
 from windsurf_context.items.classifier.weights import MODEL_FILE
 from windsurf_context.items.classifier.words import OPENING, Lexicon, split_words
-from windsurf_context.model import ItemType
 
 Cues = Mapping[str, Mapping[str, Any]]
 Matrix = NDArray[np.float64]
@@ -34,13 +33,20 @@ def build_lexicon(cues: Cues, part: str) -> Lexicon:
     lexicon: dict[str, list[tuple[str, str]]] = {}
     for name, cue in cues.items():
         for words in sorted({tuple(split_words(term.casefold())) for term in cue.get(part, "").split()}):
-            lexicon.setdefault(max(words, key=lambda word: len(word.strip(OPENING))), []).append((f" {' '.join(words)} ", name))
+            lexicon.setdefault(max(words, key=lambda word: len(word.strip(OPENING))), []).append(
+                (f" {' '.join(words)} ", name)
+            )
     return lexicon
 
 
 def starting_weight(name: str, cues: Cues, group: Group, type_: str) -> float:
     weight: float = cues[name]["favours"].get(type_, 0.0)
     return weight * MEMORY_TOPIC_SCALE if group == "memory" and name.endswith("_heading") else weight
+
+
+def reasons_for(type_: str, group: Group, cues: Cues) -> dict[str, str]:
+    heading = "title or tag" if group == "memory" else "heading"
+    return {name: cue["says"].replace("heading", heading) for name, cue in cues.items() if type_ in cue["favours"]}
 
 
 def regress(features: Matrix, answers: Matrix, importance: Matrix, prior: Matrix, pull: Matrix) -> Matrix:
@@ -79,6 +85,7 @@ def fit_group(group: Group, examples: Sequence[Example], cues: Cues, lexicons: M
     bias, *rows = regress(features, answers, importance, prior, pull).round(2).tolist()
     return {
         "types": types,
+        "reasons": [reasons_for(type_, group, cues) for type_ in types],
         "bias": bias,
         "cues": dict(zip(cues, rows[: len(cues)], strict=True)),
         "words": dict(zip(words, rows[len(cues) :], strict=True)),
@@ -89,10 +96,6 @@ def train(examples: Sequence[Example]) -> dict[str, Any]:
     cues = tomllib.loads(Path(__file__).with_name("cues.toml").read_text("utf-8"))
     lexicons = {part: build_lexicon(cues, part) for part in ("heading", "prose", "code")}
     return {
-        "reasons": {
-            type_: {name: cue["says"] for name, cue in cues.items() if type_ in cue["favours"]}
-            for type_ in get_args(ItemType)
-        },
         "lexicons": lexicons,
         "groups": {group: fit_group(group, examples, cues, lexicons) for group in TYPE_IN_GROUP},
     }

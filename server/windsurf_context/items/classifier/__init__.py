@@ -12,7 +12,7 @@ from windsurf_context.items.classifier.weights import GroupWeights, load_model
 from windsurf_context.model import ItemType
 
 Group = Literal["always_on", "global", "on_demand", "memory"]
-DOUBTFUL_BELOW = 0.7
+DOUBTFUL_BELOW = 0.65
 
 # What an item is when its text gives no evidence for any type.
 _DEFAULTS: dict[Group, ItemType] = {
@@ -37,19 +37,14 @@ def classify(text: str, group: Group, *, title: str = "", tags: Sequence[str] = 
     model = load_model()
     weights = model["groups"][group]
     evidence = gather(text, title, tags, model["lexicons"])
-    if not evidence.words and not evidence.cues:
-        return Verdict(_DEFAULTS[group], _NO_EVIDENCE_CONFIDENCE, "no text to judge by")
-
     scores = _score(evidence, weights)
     best, second, *_ = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
-    type_ = weights["types"][best]
-    confidence = 1 / sum([exp(score - scores[best]) for score in scores])
-    reason = _name_cues(evidence, weights, model["reasons"][type_], best, second)
+    reason = _name_cues(evidence, weights, best, second)
     if not reason:
         # Single words and the base rate are thin grounds, however lopsided the scores.
-        confidence = min(confidence, _NO_EVIDENCE_CONFIDENCE)
-        reason = "no clear sign of another type"
-    return Verdict(type_, round(confidence, 2), reason)
+        return Verdict(_DEFAULTS[group], _NO_EVIDENCE_CONFIDENCE, "no clear sign of another type")
+    confidence = 1 / sum([exp(score - scores[best]) for score in scores])
+    return Verdict(weights["types"][best], round(confidence, 2), reason)
 
 
 def _score(evidence: Evidence, weights: GroupWeights) -> list[float]:
@@ -63,9 +58,9 @@ def _score(evidence: Evidence, weights: GroupWeights) -> list[float]:
     return scores
 
 
-def _name_cues(evidence: Evidence, weights: GroupWeights, reasons: dict[str, str], best: int, second: int) -> str:
+def _name_cues(evidence: Evidence, weights: GroupWeights, best: int, second: int) -> str:
     """The one or two cues that did most to put the best type ahead of the second; empty if none did."""
-    rows = weights["cues"]
+    rows, reasons = weights["cues"], weights["reasons"][best]
     leads = [
         (lead, reasons[cue])
         for cue, strength in evidence.cues.items()

@@ -9,7 +9,10 @@ from windsurf_context.items.classifier.words import Lexicon, count_cues, split_w
 
 _TITLE_CHARS = 200
 _TAGS = 12
+_TAG_CHARS = 40
 _SATURATING_COUNT = 4
+_TOPIC_WORDS = 2  # a title that only names a topic is about this long
+_PLURAL_SCALE = 5  # brings a usual share of words in -s to a strength near 1
 
 
 class Evidence(NamedTuple):
@@ -21,10 +24,11 @@ class Evidence(NamedTuple):
 
 def gather(text: str, title: str, tags: Sequence[str], lexicons: Mapping[str, Lexicon]) -> Evidence:
     layout = read_layout(text)
-    labels = "\n".join(label[:_TITLE_CHARS] for label in (title, *tags[:_TAGS])).casefold()
-    heading = split_words(layout.heading + labels)
+    title = title[:_TITLE_CHARS].strip().casefold()
+    tag_lines = "\n".join([tag[:_TAG_CHARS] for tag in tags[:_TAGS]]).casefold()
+    heading = split_words(f"{layout.heading}{title}\n{tag_lines}")
     # A Memory's title is often its main sentence, so it is read as prose too.
-    prose = split_words("\n".join([title[:_TITLE_CHARS].casefold(), *layout.prose]))
+    prose = split_words("\n".join([title, *layout.prose]))
 
     counts: dict[str, int] = {}
     for shape in layout.shapes:
@@ -39,4 +43,19 @@ def gather(text: str, title: str, tags: Sequence[str], lexicons: Mapping[str, Le
     topics: dict[str, int] = {}
     count_cues(heading, lexicons["heading"], topics)
     cues.update(dict.fromkeys(topics, 1.0))
+    if title:
+        cues.update(_grammar(split_words(title), prose))
     return Evidence(cues, dict.fromkeys(heading + prose))
+
+
+def _grammar(title: Sequence[str], prose: Sequence[str]) -> dict[str, float]:
+    """English grammar, which separates Memories that share their vocabulary."""
+    spaced = " ".join(prose) + " "
+    strengths = {
+        "statement_title": min(len(title) - _TOPIC_WORDS, _SATURATING_COUNT) / 2,
+        "task_title": float(bool(title) and title[0].endswith("ing")),
+        "purpose_title": float("for" in title or "as" in title),
+        "past_tense": min(spaced.count("ed "), _SATURATING_COUNT) / 2,
+        "plurals": min(_PLURAL_SCALE * spaced.count("s ") / (len(prose) + 1), 2),
+    }
+    return {cue: strength for cue, strength in strengths.items() if strength > 0}

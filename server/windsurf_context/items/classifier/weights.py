@@ -12,9 +12,11 @@ MODEL_FILE = Path(__file__).with_name("model.json")
 
 
 class GroupWeights(TypedDict):
-    """Each list of numbers has one entry for each of `types`."""
+    """Each list has one entry for each of `types`."""
 
     types: list[ItemType]
+    reasons: list[dict[str, str]]
+    """The cues that speak for the type, in a user's words."""
     bias: list[float]
     cues: dict[str, list[float]]
     words: dict[str, list[float]]
@@ -23,8 +25,6 @@ class GroupWeights(TypedDict):
 class Model(TypedDict):
     lexicons: dict[str, Lexicon]
     """By the part of the text that they are matched in."""
-    reasons: dict[ItemType, dict[str, str]]
-    """For each type, the cues that speak for it, in a user's words."""
     groups: dict[str, GroupWeights]
 
 

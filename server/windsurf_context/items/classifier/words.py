@@ -18,7 +18,9 @@ _CYRILLIC_ENDING = re.compile(r"([а-џ]{5})[а-џ]+")
 
 def split_words(folded: str) -> list[str]:
     """The words of a text whose case is already folded. Digits and punctuation are dropped."""
-    marked = folded.replace("\n", " ^ ").replace(". ", " ^ ").replace(":", " ^ ").replace("; ", " ^ ")
+    marked = (
+        folded.replace("\n", " ^ ").replace(". ", " ^ ").replace(":", " ^ ").replace(", ", " ^ ").replace(";", " ^ ")
+    )
     if marked.isascii():
         return marked.encode().translate(_ASCII_LETTERS).decode().split()
     return _WORD.findall(_CYRILLIC_ENDING.sub(r"\1", marked).replace("。", OPENING))

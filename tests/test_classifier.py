@@ -109,9 +109,9 @@ def test_the_reason_names_the_evidence():
 
 
 def test_any_two_reasons_fit_on_a_line():
-    for weights in load_model()["groups"].values():
-        for reasons in weights["reasons"]:
-            assert len("; ".join(sorted(reasons.values(), key=len)[-2:])) <= 80
+    for group in load_model().groups.values():
+        for weights in group:
+            assert len("; ".join(sorted(weights.reasons.values(), key=len)[-2:])) <= 80
 
 
 @pytest.mark.parametrize(

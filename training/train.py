@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from base64 import b64encode
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import sqrt
@@ -11,18 +12,20 @@ from typing import Any
 import numpy as np
 from labelled import EXAMPLES, TYPE_IN_GROUP, Example, read_memories, read_sections
 from numpy.typing import NDArray
+from word_vectors import load_word_vectors
 
 from windsurf_context.items.classifier import Group
-from windsurf_context.items.classifier.evidence import gather
-from windsurf_context.items.classifier.weights import MODEL_FILE
+from windsurf_context.items.classifier.evidence import Evidence, gather
+from windsurf_context.items.classifier.weights import MODEL_FILE, WORD_WEIGHT_UNIT
 from windsurf_context.items.classifier.words import OPENING, Lexicon, split_words
 
 Cues = Mapping[str, Mapping[str, Any]]
 Matrix = NDArray[np.float64]
+Sample = tuple[Example, Evidence]
 
 CUE_PULL = 5.0  # how firmly a cue's weights are held to those in cues.toml
-WORD_PULL = 0.07
-MIN_WORD_EXAMPLES = 2
+WORD_PULL = 0.2  # how firmly all other weights are held to zero
+MIN_WORD_EXAMPLES = 3
 OTHER_KIND_WEIGHT = 0.3  # what a Memory teaches about sections, and a section about Memories
 MEMORY_TOPIC_SCALE = 0.4  # a title or tag such as "security" says less about the type than a heading does
 STEPS = 1500
@@ -33,9 +36,8 @@ def build_lexicon(cues: Cues, part: str) -> Lexicon:
     lexicon: dict[str, list[tuple[str, str]]] = {}
     for name, cue in cues.items():
         for words in sorted({tuple(split_words(term.casefold())) for term in cue.get(part, "").split()}):
-            lexicon.setdefault(max(words, key=lambda word: len(word.strip(OPENING))), []).append(
-                (f" {' '.join(words)} ", name)
-            )
+            longest = max(words, key=lambda word: len(word.strip(OPENING)))
+            lexicon.setdefault(longest, []).append((f" {' '.join(words)} ", name))
     return lexicon
 
 
@@ -60,44 +62,66 @@ def regress(features: Matrix, answers: Matrix, importance: Matrix, prior: Matrix
     return weights
 
 
-def fit_group(group: Group, examples: Sequence[Example], cues: Cues, lexicons: Mapping[str, Lexicon]) -> dict[str, Any]:
+def describe_words(words: Sequence[str], own_weight: Sequence[str], vectors: Mapping[str, Matrix]) -> Matrix:
+    """A row for each word: its vector, if it has one, then a column for each word with a weight of its own."""
+    no_vector = np.zeros_like(next(iter(vectors.values())))
+    meanings = np.array([vectors.get(word, no_vector) for word in words])
+    return np.hstack([meanings, np.equal.outer(np.array(words), np.array(own_weight))])
+
+
+def fit_group(
+    group: Group, samples: Sequence[Sample], cues: Cues, vocabulary: Mapping[str, int], word_features: Matrix
+) -> list[dict[str, Any]]:
     type_of = TYPE_IN_GROUP[group]
     types = list(dict.fromkeys(type_of.values()))
-    examples = [example for example in examples if example.type in type_of]
-    found = [gather(example.text, example.title, example.tags, lexicons) for example in examples]
-    seen = Counter(word for evidence in found for word in evidence.words)
-    words = sorted(word for word, count in seen.items() if count >= MIN_WORD_EXAMPLES)
+    examples, found = zip(*(sample for sample in samples if sample[0].type in type_of), strict=True)
 
-    features = np.array(
-        [
-            [1.0]
-            + [evidence.cues.get(name, 0.0) for name in cues]
-            + [(word in evidence.words) / sqrt(len(evidence.words)) for word in words]
-            for evidence in found
-        ]
-    )
+    def features_of(evidence: Evidence) -> Matrix:
+        known = sorted(vocabulary[word] for word in evidence.words if word in vocabulary)
+        strengths = [evidence.cues.get(name, 0.0) for name in cues]
+        return np.concatenate([[1.0], strengths, word_features[known].sum(axis=0) / sqrt(len(evidence.words))])
+
+    features = np.array([features_of(evidence) for evidence in found])
     answers = np.array([[float(type_of[example.type] == type_) for type_ in types] for example in examples])
     importance = np.array([1 if bool(e.title) == (group == "memory") else OTHER_KIND_WEIGHT for e in examples])
+    cue_rows, word_rows = slice(1, 1 + len(cues)), slice(1 + len(cues), None)
     prior = np.zeros((features.shape[1], len(types)))
-    prior[1 : 1 + len(cues)] = [[starting_weight(name, cues, group, type_) for type_ in types] for name in cues]
-    pull = np.array([0.1] + [CUE_PULL] * len(cues) + [WORD_PULL] * len(words))
+    prior[cue_rows] = [[starting_weight(name, cues, group, type_) for type_ in types] for name in cues]
+    pull = np.full(len(prior), WORD_PULL)
+    pull[cue_rows] = CUE_PULL
 
-    bias, *rows = regress(features, answers, importance, prior, pull).round(2).tolist()
-    return {
-        "types": types,
-        "reasons": [reasons_for(type_, group, cues) for type_ in types],
-        "bias": bias,
-        "cues": dict(zip(cues, rows[: len(cues)], strict=True)),
-        "words": dict(zip(words, rows[len(cues) :], strict=True)),
-    }
+    return [
+        {
+            "type": type_,
+            "bias": round(weights[0], 2),
+            "cues": dict(zip(cues, weights[cue_rows].round(2), strict=True)),
+            # Multiplied out here, so that classifying needs no vectors.
+            "words": pack(word_features @ weights[word_rows]),
+            "reasons": reasons_for(type_, group, cues),
+        }
+        for type_, weights in zip(types, regress(features, answers, importance, prior, pull).T, strict=True)
+    ]
+
+
+def pack(word_weights: Matrix) -> str:
+    return b64encode((word_weights / WORD_WEIGHT_UNIT).round().clip(-127, 127).astype(np.int8).tobytes()).decode()
 
 
 def train(examples: Sequence[Example]) -> dict[str, Any]:
     cues = tomllib.loads(Path(__file__).with_name("cues.toml").read_text("utf-8"))
     lexicons = {part: build_lexicon(cues, part) for part in ("heading", "prose", "code")}
+    samples = [(example, gather(example.text, example.title, example.tags, lexicons)) for example in examples]
+
+    seen = Counter(word for _, evidence in samples for word in evidence.words)
+    own_weight = sorted(word for word, count in seen.items() if count >= MIN_WORD_EXAMPLES)
+    vectors = load_word_vectors()
+    words = sorted({*own_weight, *vectors})
+    vocabulary = {word: index for index, word in enumerate(words)}
+    word_features = describe_words(words, own_weight, vectors)
     return {
         "lexicons": lexicons,
-        "groups": {group: fit_group(group, examples, cues, lexicons) for group in TYPE_IN_GROUP},
+        "vocabulary": " ".join(words),
+        "groups": {group: fit_group(group, samples, cues, vocabulary, word_features) for group in TYPE_IN_GROUP},
     }
 
 

@@ -18,8 +18,8 @@ _PLURAL_SCALE = 5  # brings a usual share of words in -s to a strength near 1
 class Evidence(NamedTuple):
     cues: dict[str, float]
     """The strength of each cue that was found."""
-    words: dict[str, None]
-    """The distinct words of the heading, title, tags and prose. Unlike a set's, their order is the same in each run."""
+    words: set[str]
+    """The distinct words of the heading, title, tags and prose."""
 
 
 def gather(text: str, title: str, tags: Sequence[str], lexicons: Mapping[str, Lexicon]) -> Evidence:
@@ -45,7 +45,7 @@ def gather(text: str, title: str, tags: Sequence[str], lexicons: Mapping[str, Le
     cues.update(dict.fromkeys(topics, 1.0))
     if title:
         cues.update(_grammar(split_words(title), prose))
-    return Evidence(cues, dict.fromkeys(heading + prose))
+    return Evidence(cues, {*heading, *prose})
 
 
 def _grammar(title: Sequence[str], prose: Sequence[str]) -> dict[str, float]:

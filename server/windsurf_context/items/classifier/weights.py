@@ -1,34 +1,46 @@
 """The trained model, which training/train.py writes."""
 
 import json
+from array import array
+from binascii import a2b_base64
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import TypedDict
+from typing import NamedTuple
 
 from windsurf_context.items.classifier.words import Lexicon
 from windsurf_context.model import ItemType
 
 MODEL_FILE = Path(__file__).with_name("model.json")
+WORD_WEIGHT_UNIT = 0.05
+"""Word weights are signed bytes in this unit, which load much faster than JSON numbers."""
 
 
-class GroupWeights(TypedDict):
-    """Each list has one entry for each of `types`."""
+class TypeWeights(NamedTuple):
+    """What speaks for and against one type in one group."""
 
-    types: list[ItemType]
-    reasons: list[dict[str, str]]
+    type: ItemType
+    bias: float
+    cues: dict[str, float]
+    words: Sequence[int]
+    """In the order of the vocabulary."""
+    reasons: dict[str, str]
     """The cues that speak for the type, in a user's words."""
-    bias: list[float]
-    cues: dict[str, list[float]]
-    words: dict[str, list[float]]
 
 
-class Model(TypedDict):
+class Model(NamedTuple):
     lexicons: dict[str, Lexicon]
     """By the part of the text that they are matched in."""
-    groups: dict[str, GroupWeights]
+    vocabulary: dict[str, int]
+    groups: dict[str, list[TypeWeights]]
 
 
 @cache
 def load_model() -> Model:
-    model: Model = json.loads(MODEL_FILE.read_bytes())
-    return model
+    stored = json.loads(MODEL_FILE.read_bytes())
+    words = stored["vocabulary"].split()
+    groups = {
+        group: [TypeWeights(**entry | {"words": array("b", a2b_base64(entry["words"]))}) for entry in entries]
+        for group, entries in stored["groups"].items()
+    }
+    return Model(stored["lexicons"], dict(zip(words, range(len(words)), strict=True)), groups)

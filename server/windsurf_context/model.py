@@ -1,7 +1,7 @@
 """The pipeline's words, as frozen data: disk -> sources -> items -> plan -> store."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -59,6 +59,8 @@ class Source:
     scope: Scope
     name: str
     content_hash: str
+    identity: str
+    """Equal for duplicates: the same text with the same activation and directory."""
     record: str = ""
     """Tells apart the Memories of one file."""
     trigger: Trigger | None = None
@@ -98,7 +100,7 @@ class Skipped:
 class Withheld:
     """Says that something exists behind an argument. It never holds text or a title."""
 
-    scope: Literal["global", "enterprise", "memory"]
+    scope: Scope | Literal["memory"]
     count: int
     argument: str
     message: str
@@ -144,14 +146,48 @@ class Record:
     @property
     def text(self) -> str:
         """The source's body, less its excluded items."""
-        parts: list[str] = []
-        last_line = 0
-        for item in self.kept:
-            if parts:
-                parts.append("\n" if item.lines[0] == last_line + 1 else "\n\n")
-            parts.append(item.text)
-            last_line = item.lines[1]
-        return "".join(parts)
+        return join_pieces((item.lines, item.text) for item in self.kept)
+
+
+def join_pieces(pieces: Iterable[tuple[tuple[int, int], str]]) -> str:
+    """Puts texts back together, with a blank line between those whose lines did not touch."""
+    parts: list[str] = []
+    previous_last = 0
+    for (first, last), text in pieces:
+        if parts:
+            parts.append("\n" if first == previous_last + 1 else "\n\n")
+        parts.append(text)
+        previous_last = last
+    return "".join(parts)
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """What the caller wants of a plan."""
+
+    exclude: frozenset[str]
+    include: frozenset[str]
+    types: Mapping[str, ItemType | None]
+    prune: bool
+    memory_workspaces: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls,
+        exclude: Iterable[str] | None = None,
+        include: Iterable[str] | None = None,
+        types: Mapping[str, ItemType | None] | None = None,
+        prune: bool = False,
+        memory_workspaces: Iterable[str] | None = None,
+    ) -> "Choices":
+        def names(given: Iterable[str] | None) -> frozenset[str]:
+            return frozenset(name.replace("\\", "/").removeprefix("./") for name in given or ())
+
+        return cls(names(exclude), names(include), types or {}, prune, tuple(memory_workspaces or ()))
+
+    def __repr__(self) -> str:
+        """The same in every process, which a set's own is not."""
+        return repr((sorted(self.exclude), sorted(self.include), self.types, self.prune, self.memory_workspaces))
 
 
 class Step(NamedTuple):
@@ -182,3 +218,7 @@ class Plan:
     state_id: str
     """Covers the disk and the store, but not the caller's choices."""
     changes: tuple[Change, ...]
+
+    @property
+    def has_changes(self) -> bool:
+        return any(change.undoable for change in self.changes)

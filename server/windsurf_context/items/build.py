@@ -1,0 +1,69 @@
+"""A source's items."""
+
+from dataclasses import replace
+
+from windsurf_context.items.classifier import Verdict, classify
+from windsurf_context.items.split import Section, split
+from windsurf_context.items.titles import LONGEST, opening, plain, section_titles
+from windsurf_context.model import Item, ItemType, Source, digest
+from windsurf_context.wording import shortened
+
+
+def build_items(source: Source) -> tuple[Item, ...]:
+    lines = source.body.split("\n")
+    if source.kind in ("workflow", "skill", "memory"):
+        filled = [index for index, line in enumerate(lines) if line.strip()]
+        sections = [Section((), filled[0], filled[-1], filled[0])]
+        titles = [_whole_title(source, lines)]
+    else:
+        sections = split(lines)
+        titles = section_titles(sections, lines, source.name)
+    items = []
+    for section, title in zip(sections, titles, strict=True):
+        text = "\n".join(lines[section.first : section.last + 1])
+        content = "\n".join(lines[section.content : section.last + 1])
+        items.append(
+            Item(
+                title,
+                text,
+                (source.body_line + section.first, source.body_line + section.last),
+                *_verdict(source, title, text),
+                anchor=digest(*section.headings)[:16],
+                fingerprint=fingerprint(content or text),
+            )
+        )
+    return tuple(items)
+
+
+def fingerprint(text: str) -> str:
+    return digest(" ".join(text.split()))[:16]
+
+
+def corrected(item: Item, chosen: ItemType) -> Item:
+    return replace(item, type=chosen, confidence=1.0, reason="chosen by the user", corrected=True)
+
+
+def uncorrected(item: Item, source: Source) -> Item:
+    found = _verdict(source, item.title, item.text)
+    return replace(item, type=found.type, confidence=found.confidence, reason=found.reason, corrected=False)
+
+
+def _verdict(source: Source, title: str, text: str) -> Verdict:
+    """The source narrows the choice of type, and the content picks within it."""
+    if source.kind in ("workflow", "skill"):
+        return Verdict("manual", 1.0, f"a {source.kind} is a procedure")
+    if source.kind == "memory":
+        return classify(text, "memory", title=title, tags=source.tags)
+    if source.trigger == "glob":
+        return Verdict("pattern", 1.0, "a convention for certain files")
+    if source.trigger == "always_on":
+        return classify(text, "global" if source.scope == "global" else "always_on")
+    return classify(text, "on_demand")
+
+
+def _whole_title(source: Source, lines: list[str]) -> str:
+    if source.kind == "memory":
+        return shortened(source.name, 200) or opening(lines) or "Untitled Memory"
+    name = f"/{source.name}" if source.kind == "workflow" else source.name
+    about = plain(source.description) or opening(lines)
+    return shortened(f"{name}: {about}" if about else name, LONGEST)

@@ -1,0 +1,199 @@
+"""Cuts a body into sections that each make sense alone."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+LONG_SECTION = 4000
+
+_MAY_CUT = re.compile(r"\n {0,3}(?:[#<]|[=-]+[ \t]*(?:\n|$))")
+_FIRST_HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
+_OPEN_TAG = re.compile(r"<([A-Za-z][\w.-]*+)((?: [^<>]*)?)(?<!/)>")
+_CLOSE_TAG = re.compile(r"</([A-Za-z][\w.-]*+)[^<>]*>\s*$")
+_LEAD_IN = re.compile(r"[:：][*_\s]*$")
+_RULER = re.compile(r"[-*_=\s]*")
+_GROUP_LEVEL = 7
+
+
+class Section(NamedTuple):
+    headings: tuple[str, ...]
+    """From the outermost to the section's own. Empty before the first heading."""
+    first: int
+    last: int
+    """Line indexes, both included, neither blank."""
+    content: int
+    """The first line below the headings."""
+
+
+class _Block(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    level: int = 0
+    title: str = ""
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # Only the outline matters. Without the HTML rule, a fence inside an XML group is still seen as a fence.
+    return MarkdownIt("commonmark").disable(["inline", "text_join", "html_block", "reference"])
+
+
+def split(lines: list[str]) -> list[Section]:
+    """Sections in order. Together they hold each non-blank line exactly once."""
+    blocks = _outline(lines)
+    sections = []
+    starts = list(_cuts(blocks, lines))
+    ends = [start for start, _, _ in starts[1:]] + [len(lines)]
+    for (start, headings, content), end in zip(starts, ends, strict=True):
+        filled = [index for index in range(start, end) if lines[index].strip()]
+        if filled:
+            sections.append(Section(headings, filled[0], filled[-1], content))
+    return sections
+
+
+def _outline(lines: list[str]) -> list[_Block]:
+    text = "\n".join(lines)
+    if len(text) <= LONG_SECTION and not _MAY_CUT.search(text.strip()) and not text.lstrip().startswith("<"):
+        return _outline_without_cuts(lines)
+    blocks = []
+    fences: list[tuple[int, int]] = []
+    tokens = _parser().parse(text)
+    for index, token in enumerate(tokens):
+        if token.map is None:
+            continue
+        start, end = token.map
+        if token.type == "fence":
+            fences.append((start, end))
+        if token.level > 0:
+            continue
+        # Several lines above a ruler are a heading to CommonMark, but no one means them so.
+        if token.type == "heading_open" and end - start <= 2 and not _is_ruled_text(lines[start], end - start):
+            blocks.append(_Block(start, end, "heading", int(token.tag[1]), tokens[index + 1].content))
+        else:
+            blocks.append(_Block(start, end, token.type.removesuffix("_open")))
+    return _with_groups(blocks, _groups(lines, fences), lines) if "<" in text else blocks
+
+
+def _is_ruled_text(line: str, height: int) -> bool:
+    return height == 2 and (len(line) > 80 or line.rstrip().endswith((".", ">", "|")))
+
+
+def _outline_without_cuts(lines: list[str]) -> list[_Block]:
+    """Parsing is the slowest step of an import, and a text with nowhere to cut does not need it."""
+    first = next((index for index, line in enumerate(lines) if line.strip()), 0)
+    heading = _FIRST_HEADING.match(lines[first].strip())
+    if heading is None:
+        return [_Block(0, len(lines), "paragraph")]
+    title = heading[2].removesuffix(" " + heading[1])
+    return [_Block(first, first + 1, "heading", len(heading[1]), title), _Block(first + 1, len(lines), "paragraph")]
+
+
+def _groups(lines: list[str], fences: list[tuple[int, int]]) -> list[_Block]:
+    """The top-level XML groups and HTML comments."""
+    fenced = {index for start, end in fences for index in range(start, end)}
+    opened: dict[str, list[int]] = {}
+    found = []
+    for index, line in enumerate(lines):
+        if index in fenced:
+            continue
+        if line.startswith("<!--"):
+            opened.setdefault("!--", []).append(index)
+        elif opening := _OPEN_TAG.match(line):
+            opened.setdefault(opening[1], []).append(index)
+        if "-->" in line and opened.get("!--"):
+            found.append(_Block(opened["!--"].pop(), index + 1, "comment"))
+        elif (closing := _CLOSE_TAG.match(line, max(line.rfind("</"), 0))) and opened.get(closing[1]):
+            start = opened[closing[1]].pop()
+            found.append(_Block(start, index + 1, "group", _GROUP_LEVEL, _group_title(lines[start])))
+    outermost: list[_Block] = []
+    for group in sorted(found):
+        if not outermost or group.start >= outermost[-1].end:
+            outermost.append(group)
+    return outermost
+
+
+def _group_title(line: str) -> str:
+    opening = _OPEN_TAG.match(line)
+    assert opening is not None
+    name, attributes = opening.groups()
+    if name in _HTML:
+        return ""
+    if label := re.search(r'\b(?:name|title|id)="([^"]+)"', attributes):
+        return label[1]
+    return re.sub(r"[_-]", " ", name + ("" if "=" in attributes else attributes)).capitalize()
+
+
+_HTML = frozenset({"a", "b", "details", "div", "h1", "h2", "h3", "ol", "p", "pre", "span", "table", "ul"})
+
+
+def _with_groups(blocks: list[_Block], groups: list[_Block], lines: list[str]) -> list[_Block]:
+    """Each group becomes one block. A very long one keeps its inner blocks, to be cut at their headings."""
+    whole = [g for g in groups if g.kind == "comment" or sum(map(len, lines[g.start : g.end])) <= LONG_SECTION]
+    starts = [group.start for group in whole]
+    merged = [group if group.title else group._replace(kind="markup") for group in whole]
+    merged += [group._replace(end=group.start + 1, kind="heading", level=0) for group in set(groups) - set(whole)]
+    for block in blocks:
+        before = bisect_right(starts, block.start) - 1
+        if before < 0 or block.start >= whole[before].end:
+            merged.append(block)
+    return sorted(merged, key=lambda block: (block.start, block.kind != "heading"))
+
+
+def _cuts(blocks: list[_Block], lines: list[str]) -> Iterator[tuple[int, tuple[str, ...], int]]:
+    """Where each section starts, with its headings and its first line of content."""
+    trail: list[_Block] = []
+    start = content = size = 0
+    headings: tuple[str, ...] = ()
+    has_text = after_group = False
+    led_level = None
+    last_text = max((block.start for block in blocks if _is_text(block, lines)), default=0)
+    for block in blocks:
+        titled = block.kind in ("heading", "group")
+        if titled and led_level is not None and block.level < led_level:
+            led_level = None
+        if has_text and led_level is None and block.start <= last_text:
+            if _follows_lead_in(block, lines):
+                # Every heading of this depth belongs to the lead-in, not only the first.
+                if titled and block.level > (trail[-1].level if trail else 0):
+                    led_level = block.level
+            elif titled or (_is_text(block, lines) and (after_group or _may_part(block, lines, size))):
+                yield start, headings, content
+                start = content = block.start
+                has_text, size = False, 0
+        if not has_text:
+            while trail and trail[-1].level >= (block.level if titled else _GROUP_LEVEL):
+                trail.pop()
+            if titled:
+                trail.append(block)
+                content = block.end if block.kind == "heading" else block.start
+            headings = tuple(heading.title for heading in trail if heading.title)
+        has_text = has_text or _is_text(block, lines)
+        after_group = block.kind == "group"
+        size += sum(map(len, lines[block.start : block.end]))
+    yield start, headings, content
+
+
+def _is_text(block: _Block, lines: list[str]) -> bool:
+    if block.kind == "paragraph" and block.end - block.start == 1:
+        return not (_OPEN_TAG.fullmatch(lines[block.start].strip()) or _CLOSE_TAG.match(lines[block.start]))
+    return block.kind not in ("heading", "hr")
+
+
+def _may_part(block: _Block, lines: list[str], size: int) -> bool:
+    """A list, table or fence stays with the paragraph above it, which introduces it even without a colon."""
+    return size > LONG_SECTION and block.kind == "paragraph" and "|" not in lines[block.start]
+
+
+def _follows_lead_in(block: _Block, lines: list[str]) -> bool:
+    above = block.start - 1
+    while above > 0 and _RULER.fullmatch(lines[above]):
+        above -= 1
+    return _LEAD_IN.search(lines[above][-80:]) is not None

@@ -1,0 +1,1 @@
+"""The disk becomes sources: where Windsurf keeps things, and how each file is read."""

@@ -1,0 +1,196 @@
+"""Lists the files at a known location, without opening any, and keeps links within bounds."""
+
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from windsurf_context.errors import ContextError
+from windsurf_context.items.screen import is_plain_name, printable
+from windsurf_context.model import Kind, Scope, Skipped, digest
+from windsurf_context.settings import is_within
+from windsurf_context.sources.files import Refusal, unreadable
+from windsurf_context.sources.locations import CLUTTER, NEVER_ENTERED, NEVER_OPENED, Shape
+
+MOST_SOURCES = 50_000
+_DEEPEST = 40
+
+FileId = tuple[int, int]
+KINDS: dict[Shape, Kind] = {
+    "rules": "rule",
+    "global_rules": "rule",
+    "agents": "agents",
+    "legacy": "legacy",
+    "stray_rules": "legacy",
+    "workflows": "workflow",
+    "skills": "skill",
+}
+
+
+class Entry(NamedTuple):
+    """A file or folder that passed the guard."""
+
+    path: str
+    """As it is shown."""
+    real: str
+    status: os.stat_result
+    is_link: bool
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def is_folder(self) -> bool:
+        return stat.S_ISDIR(self.status.st_mode)
+
+    @property
+    def file_id(self) -> FileId:
+        return self.status.st_dev, self.status.st_ino
+
+    @property
+    def stamp(self) -> str:
+        return f"{self.status.st_size}:{self.status.st_mtime_ns}"
+
+
+class Candidate(NamedTuple):
+    entry: Entry
+    shape: Shape
+    scope: Scope
+    directory: str = ""
+    support: tuple[Entry | Skipped, ...] = ()
+
+    @property
+    def stamp(self) -> str:
+        if not self.support:
+            return self.entry.stamp
+        stamps = [(file.path, file.stamp) for file in self.support if isinstance(file, Entry)]
+        return digest(self.entry.stamp, *stamps)[:32]
+
+
+@dataclass(frozen=True, slots=True)
+class Guard:
+    """What a listing may reach."""
+
+    boundary: str | None
+    """Links must stay inside this folder. None lets them lead anywhere, and "" nowhere."""
+    gated_paths: dict[str, str] = field(default_factory=dict)
+    """Real paths that belong elsewhere, each with the message that says so."""
+    gated_files: dict[FileId, str] = field(default_factory=dict)
+
+    def check_path(self, real: str, *, is_link: bool) -> None:
+        for gated, message in self.gated_paths.items():
+            if is_within(real, gated):
+                raise Refusal("outside_workspace", message)
+        if is_link and self.boundary is not None and not (self.boundary and is_within(real, self.boundary)):
+            raise Refusal("outside_workspace", "It is a link that leads outside. Put a copy of its target here.")
+
+
+class Lister:
+    """Collects the candidates of one scope, and an entry for whatever it has to pass over."""
+
+    def __init__(self, scope: Scope, guard: Guard) -> None:
+        self.scope = scope
+        self.guard = guard
+        self.candidates: list[Candidate] = []
+        self.skipped: list[Skipped] = []
+        self._files_seen = 0
+
+    def skip(self, path: str, refusal: Refusal) -> None:
+        self.skipped.append(Skipped(printable(path), refusal.reason, refusal.message))
+
+    def enter(self, path: str, location: str, *, resolved: bool = False) -> Entry | None:
+        """`resolved` promises a plain file in a folder that has passed the guard, which saves most of the work."""
+        try:
+            real = location if resolved else os.path.realpath(location)
+            is_link = not resolved and os.path.normcase(real) != os.path.normcase(location)
+            if not resolved or location in self.guard.gated_paths:
+                self.guard.check_path(real, is_link=is_link)
+            if not is_plain_name(path):
+                raise Refusal("unreadable", "Its name is not UTF-8, or holds control characters. Rename it.")
+            if real.lower().removesuffix(".backup").endswith(NEVER_OPENED):
+                raise Refusal("unknown_format", "It holds the editor's credentials, so it is never opened.")
+            entry = Entry(path, real, os.stat(real), is_link)
+            if message := self.guard.gated_files.get(entry.file_id):
+                raise Refusal("outside_workspace", message)
+        except Refusal as refusal:
+            self.skip(path, refusal)
+        except OSError as error:
+            self.skip(path, unreadable(error))
+        else:
+            return entry
+        return None
+
+    def children(self, folder: Entry, only: frozenset[str] | None = None) -> Iterator[Entry]:
+        try:
+            with os.scandir(folder.real) as listing:
+                found = sorted((child.name, child.path, child.is_file(follow_symlinks=False)) for child in listing)
+        except OSError as error:
+            self.skip(folder.path, unreadable(error))
+            return
+        self._files_seen += len(found)
+        if self._files_seen > 2 * MOST_SOURCES or len(found) > MOST_SOURCES:
+            raise too_many(folder.path)
+        for name, location, is_file in found:
+            wanted = name.lower() not in CLUTTER if only is None else name.lower() in only
+            if wanted and (entry := self.enter(f"{folder.path}/{name}", location, resolved=is_file)):
+                yield entry._replace(is_link=True) if folder.is_link else entry
+
+    def files_under(self, folder: Entry, visited: dict[str, str] | None = None) -> Iterator[Entry]:
+        visited = {folder.real: folder.path} if visited is None else visited
+        for entry in self.children(folder):
+            if not entry.is_folder:
+                yield entry
+            elif twin := visited.get(entry.real):
+                self.skipped.append(Skipped(entry.path, "duplicate", f"It is {twin} again, through a link.", twin))
+            elif entry.path.count("/") > _DEEPEST:
+                self.skip(entry.path, Refusal("too_large", "It is nested too deeply. Move its files further up."))
+            elif entry.name not in NEVER_ENTERED:
+                visited[entry.real] = entry.path
+                yield from self.files_under(entry, visited)
+
+    def collect(self, entry: Entry, shape: Shape, directory: str = "") -> None:
+        """Adds what Windsurf reads at a location of the given shape."""
+        if shape == "rules" and not entry.is_folder:
+            shape = "stray_rules"
+        if entry.is_folder != (shape in ("rules", "workflows", "skills")):
+            wanted = "a file" if entry.is_folder else "a folder"
+            self.skip(entry.path, Refusal("unknown_format", f"Windsurf expects {wanted} of this name. Make it one."))
+        elif shape == "skills":
+            for folder in self.children(entry):
+                self._collect_skill(folder, directory)
+        elif entry.is_folder:
+            for file in self.files_under(entry):
+                if file.path.lower().endswith(".md"):
+                    self._add(Candidate(file, shape, self.scope, directory))
+                else:
+                    message = f"Windsurf reads only .md files here. If it is a {KINDS[shape]}, rename it."
+                    self.skip(file.path, Refusal("unknown_format", message))
+        else:
+            self._add(Candidate(entry, shape, self.scope, directory))
+
+    def _collect_skill(self, folder: Entry, directory: str) -> None:
+        skipped_before = len(self.skipped)
+        files = list(self.files_under(folder)) if folder.is_folder else []
+        main_path = f"{folder.path}/skill.md".lower()
+        main = next((file for file in files if file.path.lower() == main_path), None)
+        passed_over = self.skipped[skipped_before:]
+        if main:
+            support: tuple[Entry | Skipped, ...] = (*(file for file in files if file is not main), *passed_over)
+            self._add(Candidate(main, "skills", self.scope, directory, support))
+        elif not any(entry.path.lower() in (main_path, folder.path.lower()) for entry in passed_over):
+            message = "A skill is a folder that holds a SKILL.md. Move this to skills/<name>/SKILL.md to import it."
+            self.skip(folder.path, Refusal("unknown_format", message))
+
+    def _add(self, candidate: Candidate) -> None:
+        self.candidates.append(candidate)
+        if len(self.candidates) > MOST_SOURCES:
+            raise too_many(candidate.entry.path)
+
+
+def too_many(where: str) -> ContextError:
+    return ContextError(
+        f"There are over {MOST_SOURCES:,} context files (stopped at {where}). "
+        "Choose a smaller folder as the workspace, or list what does not belong in .codeiumignore."
+    )

@@ -1,0 +1,54 @@
+"""The little that is needed from git, read from its files. Git itself is never run."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from windsurf_context.settings import Settings, is_within, real
+from windsurf_context.sources.files import Refusal, read_text
+
+
+def holds_a_home(folder: str, settings: Settings) -> bool:
+    return any(is_within(home, folder) for home in (str(settings.home), real("~")))
+
+
+def git_root(workspace: str, settings: Settings) -> str | None:
+    """The repository around a workspace. Dotfiles kept in git do not make the home folder one."""
+    for folder in map(str, (Path(workspace), *Path(workspace).parents)):
+        if holds_a_home(folder, settings):
+            return None
+        if os.path.lexists(os.path.join(folder, ".git")):
+            return folder
+    return None
+
+
+def _common_folder(root: str) -> str:
+    folder = os.path.join(root, ".git")
+    with suppress(Refusal):
+        folder = os.path.join(root, read_text(folder).removeprefix("gitdir:").strip())
+        folder = os.path.join(folder, read_text(os.path.join(folder, "commondir")).strip())
+    return real(folder)
+
+
+def in_main_checkout(workspace: str, settings: Settings) -> str | None:
+    """For a folder in a linked worktree, the same folder in the main checkout."""
+    root = git_root(workspace, settings)
+    if root is None:
+        return None
+    checkout, name = os.path.split(_common_folder(root))
+    if name != ".git" or checkout == root:
+        return None
+    return os.path.normpath(os.path.join(checkout, os.path.relpath(workspace, root)))
+
+
+def remote_names(workspace: str, settings: Settings) -> set[str]:
+    """Each remote as `owner/repo`, in lower case."""
+    root = git_root(workspace, settings)
+    try:
+        config = read_text(os.path.join(_common_folder(root), "config")) if root else ""
+    except Refusal:
+        return set()
+    remotes = "\n".join(section for section in re.split(r"(?m)^[ \t]*\[", config) if section.startswith("remote "))
+    urls = re.findall(r"(?m)^[ \t]*url[ \t]*=[ \t]*(\S+)", remotes)
+    return {"/".join(re.split("[/:]", url.lower().rstrip("/").removesuffix(".git"))[-2:]) for url in urls}

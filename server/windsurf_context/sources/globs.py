@@ -1,0 +1,147 @@
+"""Glob matching: gitignore's rules after brace expansion.
+
+Patterns are kept as segments, so that one step, `descend`, both matches a file and moves a pattern to another root.
+Each segment goes to `fnmatch`, which does not backtrack.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import NamedTuple
+
+from windsurf_context.sources.files import Refusal
+
+MOST_PATTERNS = 1000
+_LONGEST = 1000
+
+Segments = tuple[str, ...]
+"""An ordinary glob, anchored at its root. A last `**` stands for at least one segment."""
+
+_UNSUPPORTED = re.compile(r"[?*+@!]\([^/]*\)(?!/)|\([^/]*\|[^/]*\)|^\^|\$$|\\[.dws]|\.\+|(?:^|/)\.\.(?:/|$)")
+_FILE_NAME = re.compile(r".+\.(?:[a-z][a-z0-9]*\*?|\*)")
+
+
+class Pattern(NamedTuple):
+    negated: bool
+    segments: Segments
+
+    def __str__(self) -> str:
+        return "!" * self.negated + "/".join(self.segments)
+
+
+def unsupported(globs: Iterable[str]) -> list[str]:
+    """Extended globs, regular expressions and the like, which match nothing."""
+    return [glob for glob in globs if _UNSUPPORTED.search(glob) or glob.count("{") != glob.count("}")]
+
+
+@lru_cache(maxsize=8192)
+def compile_globs(globs: tuple[str, ...]) -> tuple[Pattern, ...]:
+    if any(len(glob) > _LONGEST for glob in globs):
+        raise Refusal("too_large", f"One of its globs is over {_LONGEST:,} characters long. Shorten it.")
+    patterns: list[Pattern] = []
+    room = MOST_PATTERNS
+    refused = set(unsupported(globs))
+    for glob in globs:
+        if glob not in refused:
+            expanded = _expand(unicodedata.normalize("NFC", glob.removeprefix("!")), room)
+            room -= len(expanded)
+            patterns += (Pattern(glob.startswith("!"), form) for text in expanded for form in _forms(text))
+    return tuple(patterns)
+
+
+def _expand(glob: str, room: int) -> list[str]:
+    refusal = Refusal("too_large", f"Its globs expand to over {MOST_PATTERNS:,} patterns. Use fewer braces.")
+    if room <= 0:
+        raise refusal
+    glob = re.sub(r"\\([\[\]()# !])|\\", lambda found: escape(found[1] or "/"), glob)
+    if "{" not in glob:
+        return [glob]
+    import bracex
+
+    try:
+        return bracex.expand(re.sub(r"\s*,\s*", ",", re.sub(r"\{([^{},.]*)\}", r"\1", glob)), limit=room)
+    except (bracex.ExpansionLimitException, RecursionError):
+        raise refusal from None
+
+
+def escape(name: str) -> str:
+    return re.sub(r"[*?\[]", r"[\g<0>]", name)
+
+
+def _forms(glob: str) -> list[Segments]:
+    """The ordinary globs that together mean what one gitignore pattern does."""
+    glob = glob.removeprefix("./") if "/" in glob.removeprefix("./").rstrip("/") else re.sub(r"^\./", "/", glob)
+    names = [
+        re.sub(r"\*{2,}", "*", name) if name != "**" else name for name in glob.split("/") if name not in ("", ".")
+    ]
+    if not names:
+        return []
+    names = [name.replace("[^", "[!") for name in names]
+    if "/" not in glob.rstrip("/"):
+        names.insert(0, "**")
+    literal = [escape(name) if re.fullmatch(r"[^*?]*\[[\w.-]{2,}\]\]?[^*?]*", name) else name for name in names]
+    forms: list[Segments] = []
+    for *folders, last in dict.fromkeys([tuple(names), tuple(literal)]):
+        if glob.endswith("/"):
+            forms.append((*folders, last, "**"))
+        elif last in ("*", "**"):
+            forms.append((*folders, "**"))
+        else:
+            forms.append((*folders, last))
+            if not _FILE_NAME.fullmatch(last):
+                forms.append((*folders, last, "**"))
+            if re.fullmatch(r"(?:\.\w+)+|\.\*", last):
+                forms.append((*folders, "*" + last))
+    return [tuple(name for i, name in enumerate(form) if name != "**" or form[i - 1 : i] != ("**",)) for form in forms]
+
+
+def descend(segments: Segments, names: Sequence[str]) -> list[Segments]:
+    """What is left of a pattern below a path. An empty remainder means that it matches the path itself."""
+    positions = {0}
+    last = len(segments) - 1
+    for name in names:
+        reached = set()
+        for position in positions:
+            if position <= last and segments[position] == "**":
+                reached.add(position)
+                position += 1
+                if position > last:
+                    reached.add(position)
+            if position <= last and fnmatchcase(name, segments[position]):
+                reached.add(position + 1)
+        if not reached:
+            return []
+        positions = reached
+    return [segments[position:] for position in sorted(positions)]
+
+
+def split_path(path: str) -> Segments:
+    return tuple(name for name in unicodedata.normalize("NFC", path).split("/") if name not in ("", "."))
+
+
+def workspace_patterns(globs: tuple[str, ...], directory: str, workspace: str) -> tuple[Pattern, ...]:
+    """A source's patterns with the workspace as their root."""
+    patterns = compile_globs(globs)
+    folder = split_path(directory)
+    if not folder:
+        return patterns
+    if folder[0] == "..":
+        way_down = split_path(workspace.replace("\\", "/"))[-len(folder) :]
+        return tuple(Pattern(p.negated, rest) for p in patterns for rest in descend(p.segments, way_down) if rest)
+    prefix = tuple(map(escape, folder))
+    return tuple(
+        Pattern(pattern.negated, prefix + rest)
+        for pattern in patterns
+        for rest in dict.fromkeys([pattern.segments, *descend(pattern.segments, folder)])
+        if rest and (rest == pattern.segments or pattern.segments != ("**", *rest))
+    )
+
+
+def matches(patterns: Sequence[Pattern], file: Segments) -> bool:
+    """The last pattern that fits decides."""
+    for negated, segments in reversed(patterns):
+        if (segments[-1] == "**" or fnmatchcase(file[-1], segments[-1])) and () in descend(segments, file):
+            return not negated
+    return False

@@ -1,0 +1,101 @@
+"""Where Windsurf keeps things, as tables. Names are in lower case and are matched in any case."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from windsurf_context.model import Scope
+from windsurf_context.settings import Settings, real
+
+Shape = Literal["rules", "workflows", "skills", "global_rules", "agents", "legacy", "stray_rules"]
+
+BRANDS = (".devin", ".windsurf")
+"""The newer brand comes first: it shadows the older, and is the one kept of two equal files."""
+
+_IN_BRAND: dict[str, Shape] = {
+    "rules": "rules",
+    "rules.md": "stray_rules",
+    "global_rules.md": "global_rules",
+    "workflows": "workflows",
+    "skills": "skills",
+}
+CONTEXT_FOLDERS: dict[str, dict[str, Shape]] = {**dict.fromkeys(BRANDS, _IN_BRAND), ".agents": {"skills": "skills"}}
+CONTEXT_FILES: dict[str, Shape] = {
+    "agents.md": "agents",
+    "agent.md": "agents",
+    "agents.local.md": "agents",
+    ".windsurfrules": "legacy",
+}
+WORKSPACE_SUMMARY = (
+    ".windsurf/ and .devin/ (rules, workflows, skills), .agents/skills, AGENTS.md and .windsurfrules, "
+    "in the workspace, the folders below it and its parents up to the git root"
+)
+
+IGNORE_FILES = (".gitignore", ".codeiumignore", ".windsurfignore", ".devinignore")
+NEVER_ENTERED = frozenset(
+    {".git", ".hg", ".svn", ".jj", "__pycache__", ".venv", "venv", ".tox", ".nox", "site-packages", ".gradle"}
+    | {"node_modules", "bower_components", ".pnpm-store", ".yarn", ".terraform"}
+)
+OTHER_TOOLS = {".claude": {"skills", "worktrees"}, ".cursor": {"skills"}, ".github": {"skills"}, "vendor": {"bundle"}}
+"""Sub-folders that exports write to, or that hold copies of this project or of others."""
+ENVIRONMENT_SIGNS = frozenset({"pyvenv.cfg", "conda-meta"})
+VENDOR_SIGNS = frozenset({"modules.txt", "autoload.php"})
+
+CLUTTER = frozenset({".ds_store", "thumbs.db", "desktop.ini", ".gitkeep", ".keep", ".gitignore"})
+NEVER_OPENED = ("state.vscdb", "mcp_config.json")
+"""They hold the user's credentials."""
+
+_CHANNELS = (".codeium/windsurf", ".codeium/windsurf-next", ".codeium/windsurf-insiders", ".codeium")
+_IN_CHANNEL: dict[str, Shape] = {
+    "memories/global_rules.md": "global_rules",
+    "global_workflows": "workflows",
+    "skills": "skills",
+}
+_IN_HOME: dict[str, Shape] = {".devin/global_rules.md": "global_rules", ".devin/rules": "rules"}
+_IN_DEVIN_CONFIG: dict[str, Shape] = {"AGENTS.md": "agents", "skills": "skills"}
+_IN_SYSTEM: dict[str, Shape] = {"rules": "rules", "workflows": "workflows", "skills": "skills"}
+_EDITORS = ("Windsurf", "Windsurf - Next", "Devin")
+
+
+class Location(NamedTuple):
+    scope: Scope
+    path: Path
+    shape: Shape
+
+
+def shared_locations(settings: Settings) -> list[Location]:
+    """Every global and enterprise location, whether it exists or not."""
+    tables: list[tuple[Scope, Path, dict[str, Shape]]] = [
+        *(("global", settings.home / channel, _IN_CHANNEL) for channel in _CHANNELS),
+        ("global", settings.home, _IN_HOME),
+        *(("global", folder / "devin", _IN_DEVIN_CONFIG) for folder in _app_data(settings.home)),
+        *(("enterprise", root, _IN_SYSTEM) for root in system_roots(settings, sys.platform)),
+    ]
+    return [Location(scope, base / name, shape) for scope, base, table in tables for name, shape in table.items()]
+
+
+def system_roots(settings: Settings, platform: str) -> list[Path]:
+    if settings.system_folder:
+        return [settings.system_folder]
+    if platform == "win32":
+        return [Path(os.environ.get("PROGRAMDATA", r"C:\ProgramData"), name) for name in ("Devin", "Windsurf")]
+    if platform == "darwin":
+        return [Path("/Library/Application Support", name) for name in ("Devin", "Windsurf")]
+    return [Path("/etc/devin"), Path("/etc/windsurf")]
+
+
+def memory_folders(settings: Settings) -> list[Path]:
+    return [settings.home / channel / "memories" for channel in _CHANNELS]
+
+
+def workspace_storage_folders(settings: Settings) -> list[Path]:
+    return [base / editor / "User/workspaceStorage" for base in _app_data(settings.home) for editor in _EDITORS]
+
+
+def _app_data(home: Path) -> list[Path]:
+    # All three layouts on every system, because from WSL the home is a Windows profile.
+    folders = [home / ".config", home / "Library/Application Support", home / "AppData/Roaming"]
+    if str(home) == real("~"):
+        folders += [Path(value) for name in ("APPDATA", "XDG_CONFIG_HOME") if (value := os.environ.get(name))]
+    return list(dict.fromkeys(folders))

@@ -1,0 +1,171 @@
+"""Finds Memories, ties each to its workspace, and only counts those that were not selected."""
+
+import os
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from windsurf_context.errors import ContextError
+from windsurf_context.items.screen import screen_all
+from windsurf_context.model import Progress, Skipped, Source, Withheld, digest
+from windsurf_context.settings import Settings, real
+from windsurf_context.sources.candidates import MOST_SOURCES, Entry, Lister, too_many
+from windsurf_context.sources.files import Refusal, read_text
+from windsurf_context.sources.git import remote_names
+from windsurf_context.sources.locations import memory_folders
+from windsurf_context.sources.memory_formats import SUFFIXES, MemoryRecord, parse_memories
+from windsurf_context.sources.opened import local_folder
+from windsurf_context.sources.walk import Gates
+from windsurf_context.wording import counted, some_of
+
+UNASSIGNED = "unassigned"
+_WAYS_OUT = (
+    "There are three ways out: have Cascade hand each Memory to `save_memory` (the `hand_over_memories` prompt); "
+    'run "Devin: Open Cascade Migration Wizard" and import the skills it makes; '
+    "or put them in this folder as .md, .txt, .json or .jsonl."
+)
+
+
+@dataclass(slots=True)
+class Memories:
+    sources: list[Source] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    withheld: list[Withheld] = field(default_factory=list)
+    unassigned: set[tuple[str, str, str]] = field(default_factory=set)
+    """The keys of the sources that join the workspace for the first time."""
+
+
+def memory_source(owner: str, path: str, record: MemoryRecord, key: str, stamp: str = "") -> Source:
+    (content, title, *tags), warnings = screen_all(record.content, record.title, *record.tags)
+    tags = list(dict.fromkeys(" ".join(tag.split()) for tag in tags if tag.strip()))
+    return Source(
+        owner=owner,
+        path=path,
+        record=key,
+        kind="memory",
+        scope="workspace",
+        name=" ".join(title.split()),
+        content_hash=digest(content.strip(), title, *tags),
+        identity=digest(*content.split()),
+        tags=tuple(tags),
+        chars=len(content),
+        stamp=stamp,
+        warnings=warnings,
+        body=content,
+        body_line=record.line,
+    )
+
+
+def selected_owners(selection: Sequence[str], settings: Settings) -> list[str]:
+    """The folders that `memory_workspaces` names."""
+    folders = []
+    for name in selection:
+        if name != UNASSIGNED:
+            folder = local_folder(name) or (real(name) if os.path.isdir(name) else None)
+            if folder is None:
+                raise ContextError(
+                    f"`memory_workspaces` takes absolute folder paths, or `{UNASSIGNED}`, not {name!r}. "
+                    "For a repository's Memories, pass the folder of your clone."
+                )
+            folders.append(settings.workspace(folder, must_exist=False))
+    return folders
+
+
+def find_memories(
+    owners: Sequence[str],
+    settings: Settings,
+    gates: Gates,
+    progress: Progress,
+    *,
+    take_unassigned: bool,
+    adopted: Collection[tuple[str, str]],
+) -> Memories:
+    """`owners` is this workspace, then the selected ones. `adopted` are the Memories that joined it earlier."""
+    found = Memories()
+    remotes = {name: owner for owner in reversed(owners) for name in remote_names(owner, settings)}
+    others: Counter[str] = Counter()
+
+    @cache
+    def tie(name: str) -> str | None:
+        is_repository = re.fullmatch(r"\w[\w.-]*/[\w.-]+", name, re.ASCII)
+        return local_folder(name) or (remotes.get(name.lower(), name) if is_repository else None)
+
+    files = _readable_files(settings, gates, found.skipped)
+    total = 0
+    for done, file in enumerate(files):
+        progress("Reading Memories", done, len(files))
+        try:
+            records = parse_memories(file.name, read_text(file.real))
+        except Refusal as refusal:
+            found.skipped.append(Skipped(file.path, refusal.reason, refusal.message))
+            continue
+        if (total := total + len(records)) > MOST_SOURCES:
+            raise too_many(file.path)
+        uses: Counter[str] = Counter()
+        for record in records:
+            label = (record.id or record.title or record.content) if file.name.lower().endswith(SUFFIXES[2:]) else ""
+            uses[label] += 1
+            key = digest(ascii(label), uses[label])[:16]
+            ties = [workspace for name in record.corpus_names if (workspace := tie(name.strip()))]
+            owner = next((owner for owner in owners if owner in ties), None)
+            if owner is None and (file.path, key) in adopted:
+                owner = owners[0]
+            elif take_unassigned and not ties:
+                owner = owners[0]
+                found.unassigned.add((owner, file.path, key))
+            if owner is None:
+                others[ties[0] if ties else UNASSIGNED] += 1
+            else:
+                found.sources.append(memory_source(owner, file.path, record, key, file.stamp))
+    found.withheld = _withheld(others, settings)
+    return found
+
+
+def _readable_files(settings: Settings, gates: Gates, skipped: list[Skipped]) -> list[Entry]:
+    readable: list[Entry] = []
+    folders = {real(folder): folder.as_posix() for folder in reversed(memory_folders(settings)) if folder.exists()}
+    for location, shown in reversed(folders.items()):
+        lister = Lister("workspace", gates.guard(location))
+        folder = lister.enter(shown, location)
+        unknown: list[Entry] = []
+        for file in lister.files_under(folder) if folder else ():
+            if "global_rules.md" not in (file.name.lower(), os.path.basename(file.real).lower()):
+                (readable if file.name.lower().endswith(SUFFIXES) else unknown).append(file)
+        skipped += (entry for entry in lister.skipped if posixpath.basename(entry.path).lower() != "global_rules.md")
+        if unknown:
+            skipped.append(Skipped(shown, "unknown_format", _unknown_message(unknown), count=len(unknown)))
+    return readable
+
+
+def _unknown_message(files: list[Entry]) -> str:
+    strange = [file.name for file in files if not file.name.lower().endswith(".pb")]
+    parts = []
+    if encrypted := len(files) - len(strange):
+        parts.append(f"{counted(encrypted, 'Memory')} that Windsurf encrypted (.pb)")
+    if strange:
+        parts.append(f"{counted(len(strange), 'file')} in an unknown format ({some_of(strange)})")
+    return f"{' and '.join(parts)} cannot be read, and stay untouched. {_WAYS_OUT}"
+
+
+def _withheld(others: Counter[str], settings: Settings) -> list[Withheld]:
+    entries = []
+    off_limits = 0
+    for workspace, count in sorted(others.items()):
+        memories = counted(count, "Memory")
+        if "other-memories" in settings.forbidden or (workspace != UNASSIGNED and not settings.allows(workspace)):
+            off_limits += count
+            continue
+        if workspace == UNASSIGNED:
+            message = f"{memories} of no known workspace. Name `{UNASSIGNED}` in `memory_workspaces` to add them here."
+        elif os.path.isabs(workspace):
+            message = f"{memories} of {workspace}. Name that folder in `memory_workspaces` to import them there."
+        else:
+            message = f"{memories} of the repository {workspace}. Name your clone's folder in `memory_workspaces`."
+        entries.append(Withheld("memory", count, "memory_workspaces", message, workspace))
+    if off_limits:
+        message = f"{counted(off_limits, 'Memory')} of other workspaces, which this server may not import."
+        entries.append(Withheld("memory", off_limits, "memory_workspaces", message))
+    return entries

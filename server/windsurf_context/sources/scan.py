@@ -1,0 +1,103 @@
+"""Accounts for every candidate: it ends as a source, a skipped entry or a withheld count."""
+
+import posixpath
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from windsurf_context.model import Progress, Skipped, Source, Withheld
+from windsurf_context.settings import Scopes, Settings
+from windsurf_context.sources.candidates import Candidate
+from windsurf_context.sources.files import Refusal
+from windsurf_context.sources.limits import with_total_warnings
+from windsurf_context.sources.memories import UNASSIGNED, find_memories, selected_owners
+from windsurf_context.sources.reader import read_source
+from windsurf_context.sources.walk import Gates, walk
+from windsurf_context.wording import counted
+
+
+@dataclass(slots=True)
+class Scan:
+    workspace: str
+    scopes: Scopes
+    other_owners: list[str]
+    """The other workspaces whose Memories were selected."""
+    sources: list[Source] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    withheld: list[Withheld] = field(default_factory=list)
+    unassigned: set[tuple[str, str, str]] = field(default_factory=set)
+
+
+def scan(
+    workspace: str,
+    scopes: Scopes,
+    settings: Settings,
+    progress: Progress,
+    memory_workspaces: Sequence[str] = (),
+    adopted: Collection[tuple[str, str]] = (),
+) -> Scan:
+    owners = list(dict.fromkeys([workspace, *selected_owners(memory_workspaces, settings)]))
+    result = Scan(workspace, scopes, owners[1:])
+    gates = Gates(settings)
+    listed = walk(workspace, settings, gates, progress)
+    result.skipped += sorted(listed.skipped, key=lambda entry: entry.path)
+    result.sources += read_all(listed.candidates, workspace, progress, result.skipped)
+
+    memories = find_memories(
+        owners, settings, gates, progress, take_unassigned=UNASSIGNED in memory_workspaces, adopted=adopted
+    )
+    result.skipped += memories.skipped
+    result.unassigned = memories.unassigned
+    result.sources += _without_twins(((source, None) for source in memories.sources), result.skipped)
+
+    for scope, listed in gates.listed.items():
+        if scope in scopes:
+            result.skipped += listed.skipped
+            result.sources += read_all(listed.candidates, workspace, progress, result.skipped)
+        elif count := sum(candidate.entry.status.st_size > 0 for candidate in listed.candidates):
+            way_in = "This server may not read them." if scope in settings.forbidden else f"Pass `include_{scope}`."
+            message = f"{counted(count, f'{scope} file')}, not opened. {way_in}"
+            result.withheld.append(Withheld(scope, count, f"include_{scope}", message))
+    result.withheld += memories.withheld
+    result.sources = with_total_warnings(result.sources)
+    return result
+
+
+def read_all(candidates: list[Candidate], workspace: str, progress: Progress, skipped: list[Skipped]) -> list[Source]:
+    read: list[tuple[Source, Hashable]] = []
+    shadowing = {c.entry.path.lower(): c.entry.path for c in candidates if c.shape == "global_rules"}
+    for done, candidate in enumerate(sorted(candidates, key=_precedence)):
+        progress("Reading files", done, len(candidates))
+        try:
+            if winner := _shadowed_by(candidate, shadowing):
+                raise Refusal("shadowed", f"Windsurf reads {winner} in its place. Move what you still need there.")
+            same_file = (candidate.entry.real, candidate.directory)
+            read.append((read_source(candidate, workspace), same_file))
+        except Refusal as refusal:
+            skipped.append(Skipped(candidate.entry.path, refusal.reason, refusal.message))
+    sources = _without_twins(read, skipped)
+    return sorted(sources, key=lambda s: (s.kind in ("workflow", "skill"), bool(s.directory), s.directory, s.path))
+
+
+def _precedence(candidate: Candidate) -> tuple[bool, bool, str]:
+    """Of two twins, the real file is kept before a link to it, and a rule before the legacy file it replaced."""
+    return candidate.entry.is_link, candidate.shape in ("legacy", "stray_rules"), candidate.entry.path
+
+
+def _shadowed_by(candidate: Candidate, global_rules: dict[str, str]) -> str | None:
+    if candidate.shape != "global_rules" or not candidate.entry.path.lower().endswith(".windsurf/global_rules.md"):
+        return None
+    return global_rules.get(posixpath.join(candidate.directory, ".devin/global_rules.md").lower())
+
+
+def _without_twins(read: Iterable[tuple[Source, Hashable]], skipped: list[Skipped]) -> list[Source]:
+    sources = []
+    seen: dict[Hashable, str] = {}
+    for source, same_file in read:
+        marks = [(source.owner, source.identity), *([(same_file, source.trigger)] if same_file else [])]
+        if twin := next((seen[mark] for mark in marks if mark in seen), None):
+            message = f"It repeats {twin}, which is imported in its place. You can delete one of them."
+            skipped.append(Skipped(source.path, "duplicate", message, duplicate_of=twin))
+        else:
+            seen.update(dict.fromkeys(marks, source.path))
+            sources.append(source)
+    return sources

@@ -1,0 +1,147 @@
+"""The one pruned walk of a workspace, and the listing of global and enterprise locations."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from windsurf_context.model import Progress, Scope
+from windsurf_context.settings import Settings, real
+from windsurf_context.sources import locations
+from windsurf_context.sources.candidates import Entry, Guard, Lister
+from windsurf_context.sources.files import unreadable
+from windsurf_context.sources.git import git_root, holds_a_home
+from windsurf_context.sources.ignore import IgnoreRules
+from windsurf_context.sources.locations import CONTEXT_FILES, CONTEXT_FOLDERS, IGNORE_FILES
+
+_NOTABLE = frozenset(
+    {*CONTEXT_FILES, *CONTEXT_FOLDERS, *IGNORE_FILES, *locations.ENVIRONMENT_SIGNS, *locations.VENDOR_SIGNS}
+)
+_GATED = "It is among your {0} files, not the workspace's. `include_{0}` takes it in as what it is."
+_EDITOR_DATA = "It is part of Windsurf's own data, not of the workspace. Put a copy here if it belongs."
+
+
+class Gates:
+    """The global and enterprise files, listed but not opened, and the guards that keep other routes from them."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        present = [place for place in locations.shared_locations(settings) if os.path.lexists(place.path)]
+        self._paths: dict[Scope, dict[str, str]] = {
+            scope: {real(place.path): _GATED.format(scope) for place in present if place.scope == scope}
+            for scope in ("global", "enterprise")
+        }
+        self.listed: dict[Scope, Lister] = {
+            "global": Lister("global", Guard(None, self._paths["enterprise"])),
+            "enterprise": Lister("enterprise", Guard(None, self._paths["global"])),
+        }
+        for scope, path, shape in present:
+            if entry := self.listed[scope].enter(path.as_posix(), str(path)):
+                self.listed[scope].collect(entry, shape)
+
+    def guard(self, boundary: str) -> Guard:
+        files = {
+            entry.file_id: _GATED.format(scope)
+            for scope, lister in self.listed.items()
+            for candidate in lister.candidates
+            for entry in (candidate.entry, *candidate.support)
+            if isinstance(entry, Entry) and entry.status.st_ino
+        }
+        return Guard(boundary, self._paths["global"] | self._paths["enterprise"], files)
+
+    def workspace_guard(self, boundary: str) -> Guard:
+        guard = self.guard("" if holds_a_home(boundary, self._settings) else boundary)
+        for folder in (self._settings.home / ".codeium", *locations.memory_folders(self._settings)):
+            guard.gated_paths.setdefault(real(folder), _EDITOR_DATA)
+        return guard
+
+
+def walk(
+    workspace: str, settings: Settings, gates: Gates, progress: Progress, only: Iterable[str] | None = None
+) -> Lister:
+    """Lists a workspace's candidates. `only` keeps the walk to the way down to those relative folders."""
+    root = git_root(workspace, settings) or workspace
+    above = [str(folder) for folder in Path(workspace).parents[: len(Path(workspace).parts) - len(Path(root).parts)]]
+    above = [folder for folder in above if settings.allows(folder)]
+    lister = Lister("workspace", gates.workspace_guard(above[-1] if above else workspace))
+    on_the_way = None
+    if only is not None:
+        on_the_way = {
+            str(step) for folder in only for step in (Path(workspace, folder), *Path(workspace, folder).parents)
+        }
+
+    ignore = None
+    for folder in reversed(above):
+        notable, _ = _look(folder, workspace, lister)
+        ignore = _visit(folder, notable, workspace, lister, ignore)
+    stack = [(workspace, ignore)]
+    visited = 0
+    while stack:
+        folder, ignore = stack.pop()
+        if visited % 200 == 0:
+            progress("Searching folders", visited, 0)
+        visited += 1
+        notable, subfolders = _look(folder, workspace, lister)
+        name = folder.rpartition(os.sep)[2]
+        if notable:
+            if folder != workspace and _holds_dependencies(name, notable):
+                continue
+            ignore = _visit(folder, notable, workspace, lister, ignore)
+        for child in subfolders:
+            if (
+                child.name not in locations.NEVER_ENTERED
+                and child.name not in locations.OTHER_TOOLS.get(name, ())
+                and (on_the_way is None or child.path in on_the_way)
+                and child.path not in lister.guard.gated_paths
+                and not (ignore and ignore.excludes(child.path, child.name))
+            ):
+                stack.append((child.path, ignore))
+    return lister
+
+
+def _look(folder: str, workspace: str, lister: Lister) -> tuple[list[str], list[os.DirEntry[str]]]:
+    """The names in a folder that mean something, and its other sub-folders. This is the walk's hot loop."""
+    notable, subfolders = [], []
+    try:
+        with os.scandir(folder) as listing:
+            for child in listing:
+                if child.name.lower() in _NOTABLE:
+                    notable.append(child.name)
+                elif child.is_dir(follow_symlinks=False):
+                    subfolders.append(child)
+    except FileNotFoundError:
+        pass  # It vanished during the walk.
+    except OSError as error:
+        lister.skip(_relative(folder, workspace) or ".", unreadable(error))
+    return notable, subfolders
+
+
+def _holds_dependencies(name: str, notable: list[str]) -> bool:
+    signs = locations.ENVIRONMENT_SIGNS | locations.VENDOR_SIGNS if name == "vendor" else locations.ENVIRONMENT_SIGNS
+    return not signs.isdisjoint(notable)
+
+
+def _relative(folder: str, workspace: str) -> str:
+    return "" if folder == workspace else os.path.relpath(folder, workspace).replace(os.sep, "/")
+
+
+def _visit(
+    folder: str, notable: list[str], workspace: str, lister: Lister, ignore: IgnoreRules | None
+) -> IgnoreRules | None:
+    """Collects a folder's context, and returns the ignore rules for what lies below it."""
+    directory = _relative(folder, workspace)
+    for name in notable:
+        lowered = name.lower()
+        if lowered not in CONTEXT_FILES and lowered not in CONTEXT_FOLDERS:
+            continue
+        entry = lister.enter(f"{directory}/{name}" if directory else name, os.path.join(folder, name))
+        if entry and lowered in CONTEXT_FILES:
+            lister.collect(entry, CONTEXT_FILES[lowered], directory)
+        elif entry and entry.is_folder:
+            shapes = CONTEXT_FOLDERS[lowered]
+            for child in lister.children(entry, frozenset({*shapes, *CONTEXT_FILES})):
+                if shape := shapes.get(child.name.lower()):
+                    lister.collect(child, shape, directory)
+                else:
+                    lister.collect(child, CONTEXT_FILES[child.name.lower()], entry.path)
+    names = [name for name in IGNORE_FILES if name in notable]
+    return IgnoreRules(folder, names, ignore) if names else ignore

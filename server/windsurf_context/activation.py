@@ -1,0 +1,114 @@
+"""Windsurf's activation modes. The same engine answers for the disk and for the store, and never widens a rule."""
+
+import os
+import posixpath
+import unicodedata
+from collections.abc import Sequence
+from typing import Protocol
+
+from windsurf_context.model import Kind, Scope, Trigger
+from windsurf_context.settings import is_within, real
+from windsurf_context.sources import globs
+from windsurf_context.sources.globs import Segments, split_path
+
+_PRIORITY = {"enterprise": 0, "global": 1, "workspace": 2}
+
+
+class Activatable(Protocol):
+    @property
+    def path(self) -> str: ...
+    @property
+    def kind(self) -> Kind: ...
+    @property
+    def scope(self) -> Scope: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def trigger(self) -> Trigger | None: ...
+    @property
+    def globs(self) -> tuple[str, ...]: ...
+    @property
+    def directory(self) -> str: ...
+
+
+def priority(source: Activatable) -> tuple[int, int, str]:
+    """Enterprise, global, then the workspace from its outermost folder inwards."""
+    depth = source.directory.count("/") + 1 if source.directory else 0
+    return _PRIORITY[source.scope], -depth if source.directory.startswith("..") else depth, source.path
+
+
+def is_below_root(source: Activatable) -> bool:
+    return bool(source.directory) and source.directory.partition("/")[0] != ".."
+
+
+class Task:
+    """The files being worked on and the names that were mentioned."""
+
+    def __init__(self, workspace: str, files: Sequence[str] = (), mentions: Sequence[str] = ()) -> None:
+        self._workspace = workspace
+        placed = {file: _inside(file, workspace) for file in files if file.strip()}
+        self.files = list(dict.fromkeys(segments for segments in placed.values() if segments))
+        self.outside = [file for file, segments in placed.items() if not segments]
+        self._mentions = {_plain_name(mention): mention for mention in mentions if mention.strip()}
+        self._unmatched = dict(self._mentions)
+        self._glob_hits: dict[tuple[tuple[str, ...], str], Segments | None] = {}
+
+    @property
+    def unmatched_mentions(self) -> list[str]:
+        return list(self._unmatched.values())
+
+    def why(self, source: Activatable) -> str | None:
+        """Why a source applies, or None if it does not."""
+        below = is_below_root(source)
+        local_file = self._file_under(source.directory) if below else None
+        if self._mentions and (local_file or not below or not self.files) and (mention := self._mention_of(source)):
+            return f"mentioned as {mention}"
+        if below and local_file is None:
+            return None
+        if local_file and (source.trigger == "always_on" or source.kind == "agents"):
+            return f"{'/'.join(local_file)} is under {source.directory}/"
+        if source.trigger == "always_on":
+            return "always on"
+        if source.trigger == "glob" and self.files and (file := self._file_matching(source)):
+            return f"{'/'.join(file)} matches {', '.join(source.globs)}"
+        return None
+
+    def offers(self, source: Activatable) -> bool:
+        """Whether the model may choose it by its description."""
+        in_reach = not is_below_root(source) or self._file_under(source.directory) is not None
+        return source.trigger == "model_decision" and in_reach
+
+    def _mention_of(self, source: Activatable) -> str | None:
+        path = _plain_name(source.path)
+        names = {_plain_name(source.name), path, path.rpartition("/rules/")[2], path.rpartition("/workflows/")[2]}
+        if source.kind == "skill":
+            names.add(path.split("/")[-2])
+        found = sorted(names & self._mentions.keys())
+        for name in found:
+            self._unmatched.pop(name, None)
+        return self._mentions[found[0]] if found else None
+
+    def _file_under(self, directory: str) -> Segments | None:
+        folder = split_path(directory)
+        return next((file for file in self.files if file[: len(folder)] == folder), None)
+
+    def _file_matching(self, source: Activatable) -> Segments | None:
+        key = source.globs, source.directory
+        if key not in self._glob_hits:
+            patterns = globs.workspace_patterns(*key, self._workspace)
+            self._glob_hits[key] = next((file for file in self.files if globs.matches(patterns, file)), None)
+        return self._glob_hits[key]
+
+
+def _plain_name(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip().lstrip("@/").casefold().removesuffix(".md")
+
+
+def _inside(file: str, workspace: str) -> Segments:
+    """A file's path from the workspace, or nothing if it lies outside."""
+    path = os.path.normpath(os.path.join(workspace, file.strip().replace("\\", "/").replace("\0", "")))
+    if not is_within(path, workspace):
+        path = real(path)  # The caller may know the workspace by way of a link.
+    if not is_within(path, workspace):
+        return ()
+    return split_path(posixpath.normpath(os.path.relpath(path, workspace).replace(os.sep, "/")))

@@ -1,0 +1,1 @@
+"""SQLite: the schema and its migrations, records, the history of imports, and the search index."""

@@ -1,0 +1,148 @@
+"""One connection and one transaction for each call, with SQLite's errors put into words."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from pathlib import Path
+
+from windsurf_context.errors import ContextError, cause
+from windsurf_context.store.schema import APPLICATION_ID, MIGRATIONS
+
+PATIENCE_SECONDS = 20.0
+
+_ELSEWHERE = "or point WINDSURF_CONTEXT_DB elsewhere"
+_DAMAGED = f"is damaged, or is not a store. Restore it from a backup, move it aside to start afresh, {_ELSEWHERE}."
+_LOCKED = "is locked by another program. Close that program, or wait for it, and try again."
+_NOT_WRITABLE = f"cannot be opened for writing. Check the permissions of the file and its folder, {_ELSEWHERE}."
+_PROBLEMS = {
+    sqlite3.SQLITE_BUSY: _LOCKED,
+    sqlite3.SQLITE_LOCKED: _LOCKED,
+    sqlite3.SQLITE_FULL: "cannot grow, because the disk is full. Free some space and try again.",
+    sqlite3.SQLITE_IOERR: "could not be read or written. Check that its disk is not full or failing.",
+    sqlite3.SQLITE_READONLY: _NOT_WRITABLE,
+    sqlite3.SQLITE_CANTOPEN: _NOT_WRITABLE,
+    sqlite3.SQLITE_PERM: _NOT_WRITABLE,
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+}
+
+
+def reading(path: Path) -> AbstractContextManager[sqlite3.Connection]:
+    """A consistent view. A store that does not exist reads as an empty one, and is not created."""
+    return _transaction(path, write=False)
+
+
+def writing(path: Path, *, create: bool = True) -> AbstractContextManager[sqlite3.Connection]:
+    """Holds the write lock from the start, and commits only if the block ends without an error.
+
+    Work that has nothing to add to an absent store passes `create=False`, and so leaves none behind.
+    """
+    return _transaction(path, write=create or os.path.exists(path))
+
+
+@contextmanager
+def _transaction(path: Path, *, write: bool) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(_begin(path, write=write)) as connection:
+            yield connection
+            connection.execute("COMMIT")
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        problem = _PROBLEMS.get(code, f"gave an error ({error}). Run `windsurf-context doctor` to check it.")
+        raise ContextError(f"The store {path} {problem} Nothing was changed.") from error
+    except json.JSONDecodeError as error:
+        raise ContextError(f"The store {path} {_DAMAGED} Nothing was changed.") from error
+
+
+def _begin(path: Path, *, write: bool) -> sqlite3.Connection:
+    if not _prepare_file(path, write=write):
+        return _in_memory(None, 0)
+    # The default rollback journal, not WAL: reading then leaves no file behind and works in a read-only folder.
+    connection = sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, timeout=PATIENCE_SECONDS, isolation_level=None)
+    try:
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA secure_delete = ON")
+        connection.execute("PRAGMA cache_size = -65536")  # A spill would shut readers out until the commit.
+        connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        version = _version(connection, path)
+        if version == len(MIGRATIONS):
+            return connection
+        if write:
+            if version:
+                _back_up(path, version)
+            _migrate(connection, version)
+            return connection
+        with closing(connection):
+            return _in_memory(connection if version else None, version)
+    except BaseException:
+        connection.close()
+        raise
+
+
+def _prepare_file(path: Path, *, write: bool) -> bool:
+    """Whether there is a file to open. A new one is private to the user."""
+    try:
+        if write and not path.exists():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.touch(mode=0o600)
+        if path.exists() and not path.is_file():
+            raise ContextError(f"The store {path} is not a file. Point WINDSURF_CONTEXT_DB at a file's path.")
+        return path.exists()
+    except OSError as error:
+        raise ContextError(
+            f"The store {path} cannot be created: {cause(error)}. Check its folder, {_ELSEWHERE}."
+        ) from None
+
+
+def _in_memory(older: sqlite3.Connection | None, version: int) -> sqlite3.Connection:
+    """Reading writes nothing, so an absent or older store is brought up to date in memory."""
+    connection = sqlite3.connect(":memory:", isolation_level=None)
+    if older:
+        older.backup(connection)
+    connection.execute("BEGIN")
+    _migrate(connection, version)
+    return connection
+
+
+def _version(connection: sqlite3.Connection, path: Path) -> int:
+    version, application, tables = connection.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version, pragma_application_id"
+    ).fetchone()
+    if application != APPLICATION_ID and (tables or application):
+        raise ContextError(f"{path} is another program's database, and was left alone. Move it, {_ELSEWHERE}.")
+    if version > len(MIGRATIONS):
+        raise ContextError(
+            f"The store {path} was written by a newer release (format {version}; this one knows {len(MIGRATIONS)}). "
+            "Upgrade windsurf-context. Nothing was changed."
+        )
+    return int(version)
+
+
+def _migrate(connection: sqlite3.Connection, version: int) -> None:
+    """Runs inside the caller's transaction, so the steps and the version number commit together."""
+    for step in MIGRATIONS[version:]:
+        for statement in step:
+            connection.execute(statement)
+    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def _back_up(path: Path, version: int) -> None:
+    backup = path.with_name(f"{path.name}.v{version}.backup")
+    _prepare_file(backup, write=True)
+    with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(backup)) as target:
+        source.backup(target)
+
+
+def health(path: Path) -> str:
+    """Checks every page. Raises `ContextError` if the store cannot be used."""
+    with reading(path) as connection:
+        if not path.exists():
+            return "not created yet; the first import creates it"
+        if connection.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
+            raise ContextError(f"The store {path} {_DAMAGED}")
+    if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
+        raise ContextError(f"The store {path} {_NOT_WRITABLE}")
+    return f"healthy, format {len(MIGRATIONS)}, {path.stat().st_size / 1e6:.1f} MB"

@@ -1,0 +1,74 @@
+"""The store's format. A released step is never edited: a change is one more step."""
+
+APPLICATION_ID = int.from_bytes(b"WSCX")
+
+# An import never changes a source's row. It adds a new one (`created_by`) and marks the old (`replaced_by`),
+# so an undo only has to swap them back. Rows with no `replaced_by` are the live ones.
+_FIRST = (
+    """CREATE TABLE imports (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        workspace TEXT NOT NULL,
+        imported_at TEXT NOT NULL,
+        undone INTEGER NOT NULL DEFAULT 0
+    )""",
+    """CREATE TABLE sources (
+        id INTEGER PRIMARY KEY,
+        created_by INTEGER,
+        replaced_by INTEGER,
+        owner TEXT NOT NULL,
+        path TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        scope TEXT NOT NULL,
+        name TEXT NOT NULL,
+        content_hash TEXT NOT NULL,
+        identity TEXT NOT NULL,
+        record TEXT NOT NULL,
+        "trigger" TEXT,
+        declared_trigger TEXT,
+        globs TEXT NOT NULL,
+        description TEXT NOT NULL,
+        directory TEXT NOT NULL,
+        chars INTEGER NOT NULL,
+        stamp TEXT NOT NULL,
+        details TEXT NOT NULL,
+        state TEXT NOT NULL,
+        excluded INTEGER NOT NULL,
+        pinned INTEGER NOT NULL
+    )""",
+    "CREATE UNIQUE INDEX live_sources ON sources (owner, path, record) WHERE replaced_by IS NULL",
+    "CREATE INDEX sources_by_kind ON sources (owner, kind, replaced_by)",
+    "CREATE INDEX sources_by_creation ON sources (created_by)",
+    "CREATE INDEX sources_by_replacement ON sources (replaced_by) WHERE replaced_by IS NOT NULL",
+    """CREATE TABLE items (
+        number INTEGER PRIMARY KEY,
+        source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+        id TEXT NOT NULL,
+        first_line INTEGER NOT NULL,
+        last_line INTEGER NOT NULL,
+        type TEXT NOT NULL,
+        confidence REAL NOT NULL,
+        reason TEXT NOT NULL,
+        anchor TEXT NOT NULL,
+        fingerprint TEXT NOT NULL,
+        corrected INTEGER NOT NULL,
+        excluded INTEGER NOT NULL,
+        imported_at TEXT NOT NULL,
+        title TEXT NOT NULL,
+        text TEXT NOT NULL
+    )""",
+    "CREATE INDEX items_by_source ON items (source, excluded)",
+    "CREATE INDEX items_by_id ON items (id)",
+    "CREATE INDEX items_by_fingerprint ON items (fingerprint)",
+    """CREATE TABLE support_files (
+        source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+        path TEXT NOT NULL,
+        executable INTEGER NOT NULL,
+        content BLOB NOT NULL
+    )""",
+    "CREATE INDEX support_files_by_source ON support_files (source)",
+    "CREATE VIRTUAL TABLE words USING fts5 (title, labels, text, tokenize = 'porter unicode61 remove_diacritics 2')",
+    "CREATE TRIGGER unindex AFTER DELETE ON items BEGIN DELETE FROM words WHERE rowid = old.number; END",
+)
+
+MIGRATIONS: list[tuple[str, ...]] = [_FIRST]
+"""Step n takes a store from version n to version n + 1."""

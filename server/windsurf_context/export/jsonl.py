@@ -1,0 +1,56 @@
+"""Every item with all its provenance, one JSON object on each line."""
+
+import base64
+import json
+
+from windsurf_context import markers
+from windsurf_context.export.job import Job
+from windsurf_context.model import Item, Record, digest
+
+SUFFIX = ".jsonl"
+FORMAT = 1
+
+
+def render(job: Job) -> str:
+    job.report_content(job.records)
+    mark = markers.token({job.target, *job.asked})
+    lines = (_line(record, item) | {"generated": mark} for record in job.records for item in record.kept)
+    return "".join(json.dumps(line) + "\n" for line in lines)
+
+
+def next_step(job: Job, path: str) -> str:
+    return f"Read {path} with any JSON Lines tool, such as jq."
+
+
+def _line(record: Record, item: Item) -> dict[str, object]:
+    source = record.source
+    return {
+        "format": FORMAT,
+        "id": item.id,
+        "title": item.title,
+        "type": item.type,
+        "confidence": item.confidence,
+        "reason": item.reason,
+        "corrected": item.corrected,
+        "text": item.text,
+        "workspace": source.owner or None,
+        "path": source.path,
+        "lines": item.lines,
+        "name": source.name,
+        "kind": source.kind,
+        "scope": source.scope,
+        "trigger": source.trigger,
+        "declared_trigger": source.declared_trigger,
+        "globs": source.globs,
+        "description": source.description,
+        "directory": source.directory,
+        "tags": source.tags,
+        "frontmatter": source.extra,
+        "state": record.state,
+        "content_hash": digest(item.text),
+        "imported_at": item.imported_at,
+        "support_files": [
+            {"path": file.path, "executable": file.executable, "base64": base64.b64encode(file.content).decode()}
+            for file in source.support
+        ],
+    }

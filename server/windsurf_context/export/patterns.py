@@ -1,0 +1,63 @@
+"""A rule's globs as other tools read them: rooted, without braces or negation, and never wider."""
+
+import re
+from fnmatch import fnmatchcase
+
+from windsurf_context.activation import is_below_root
+from windsurf_context.export.job import Job
+from windsurf_context.model import Source
+from windsurf_context.sources import globs
+from windsurf_context.sources.globs import Pattern, Segments
+from windsurf_context.wording import some_of
+
+_WILD = re.compile(r"[*?\[\]]")
+_NOT_EXPRESSIBLE = re.compile(r"[,{}\\]|^[\s!]|\s$|[?*+@!]\(")
+
+
+def target_globs(job: Job, source: Source) -> list[str]:
+    """Empty if no glob can be kept."""
+    if is_below_root(source) and (source.trigger == "always_on" or source.kind == "agents"):
+        patterns: tuple[Pattern, ...] = (
+            Pattern(False, (*map(globs.escape, globs.split_path(source.directory)), "**")),
+        )
+    else:
+        patterns = globs.workspace_patterns(source.globs, source.directory, job.workspace)
+        if refused := globs.unsupported(source.globs):
+            job.lose(source, "glob_dropped", f"{some_of(refused)} is not a plain glob, and was left out.")
+    kept, negated, unwritable = [], [], []
+    for index, pattern in enumerate(patterns):
+        if pattern.negated:
+            continue
+        if any(later.negated and _may_overlap(pattern.segments, later.segments) for later in patterns[index:]):
+            negated.append(str(pattern))
+        elif _NOT_EXPRESSIBLE.search(str(pattern)) or (
+            job.target == "cursor" and len(pattern.segments) == 1 and pattern.segments != ("**",)
+        ):
+            # Cursor may match a bare name at any depth, where this one is meant for the top folder alone.
+            unwritable.append(str(pattern))
+        else:
+            kept.append(str(pattern))
+    if negated:
+        message = f"The target has no `!` patterns, so {some_of(negated)} was left out rather than widened."
+        job.lose(source, "glob_dropped", message)
+    if unwritable:
+        job.lose(source, "glob_dropped", f"{some_of(unwritable)} cannot be written for the target, and was left out.")
+    return list(dict.fromkeys(kept))
+
+
+def _may_overlap(one: Segments, other: Segments) -> bool:
+    """False only when no file can match both."""
+    for first, second in zip(one, other, strict=False):
+        if "**" in (first, second):
+            break
+        if _are_disjoint(first, second):
+            return False
+    return "**" in (one[-1], other[-1]) or not _are_disjoint(one[-1], other[-1])
+
+
+def _are_disjoint(first: str, second: str) -> bool:
+    for literal, pattern in ((first, second), (second, first)):
+        if not _WILD.search(literal):
+            return not fnmatchcase(literal, pattern)
+    one, other = (_WILD.split(name)[-1] for name in (first, second))
+    return not (one.endswith(other) or other.endswith(one))

@@ -1,0 +1,3 @@
+from windsurf_context.cli import main
+
+main(prog_name="windsurf-context")

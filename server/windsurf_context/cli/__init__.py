@@ -1,0 +1,39 @@
+"""The command line. Only `serve` imports `mcp`, and each command imports just the service that it needs."""
+
+import io
+import sys
+
+import click
+
+from windsurf_context import __version__
+from windsurf_context.cli import import_commands, memory_commands, setup_commands, store_commands
+from windsurf_context.cli.options import in_terminal_words
+from windsurf_context.errors import ContextError
+from windsurf_context.items.screen import printable
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except ContextError as error:
+            raise click.ClickException(in_terminal_words(printable(str(error)))) from None
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[*import_commands.COMMANDS, *store_commands.COMMANDS, memory_commands.memory, *setup_commands.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(__version__, prog_name="windsurf-context")
+def main() -> None:
+    """Bring Windsurf's rules, workflows, skills and Memories to Claude or any other MCP client.
+
+    Start with `preview` in a project's folder, then `import`.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")

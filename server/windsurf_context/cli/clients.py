@@ -1,0 +1,60 @@
+"""What each MCP client needs in order to start this installation."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from windsurf_context.settings import real
+
+NAME = "windsurf-context"
+_VARIABLES = ("WINDSURF_CONTEXT_DB", "WINDSURF_CONTEXT_HOME", "WINDSURF_CONTEXT_SYSTEM_DIR")
+
+
+class Snippet(NamedTuple):
+    where: str
+    text: str
+
+
+def _program() -> list[str]:
+    """An absolute path, because desktop clients do not have the shell's PATH."""
+    script = Path(sysconfig.get_path("scripts"), NAME + ".exe" * (os.name == "nt"))
+    return [str(script)] if script.is_file() else [sys.executable, "-m", "windsurf_context"]
+
+
+def _environment() -> dict[str, str]:
+    return {name: real(os.environ[name]) for name in _VARIABLES if os.environ.get(name)}
+
+
+def server_snippet(client: str, flags: Sequence[str]) -> Snippet:
+    command = [*_program(), "serve", *flags]
+    environment = _environment()
+    if client == "claude-code":
+        variables = [word for name, value in environment.items() for word in ("--env", f"{name}={value}")]
+        # --env takes several values, so another option must stand between it and the name.
+        words = ["claude", "mcp", "add", *variables, "--scope", "user", NAME, "--", *command]
+        return Snippet("Run this once:", subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words))
+    server: dict[str, object] = {"command": command[0], "args": command[1:]}
+    if environment:
+        server["env"] = environment
+    where = {
+        "claude-desktop": "Merge this into claude_desktop_config.json (Settings > Developer > Edit Config):",
+        "cursor": "Merge this into ~/.cursor/mcp.json:",
+        "vscode": 'Merge this into the file that the command "MCP: Open User Configuration" opens:',
+        "windsurf": "Merge this into ~/.codeium/windsurf/mcp_config.json:",
+    }[client]
+    config = {"servers": {NAME: {"type": "stdio", **server}}} if client == "vscode" else {"mcpServers": {NAME: server}}
+    return Snippet(where, json.dumps(config, indent=2))
+
+
+def hook_snippet(flags: Sequence[str]) -> Snippet:
+    """Claude Code runs hooks with a POSIX shell, on Windows too."""
+    variables = [f"{name}={shlex.quote(value)}" for name, value in _environment().items()]
+    command = " ".join([*variables, shlex.join([*_program(), "context"]), '"$CLAUDE_PROJECT_DIR"', *flags])
+    config = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": command}]}]}}
+    return Snippet("Merge this into ~/.claude/settings.json:", json.dumps(config, indent=2))

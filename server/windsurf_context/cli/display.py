@@ -1,0 +1,196 @@
+"""Results as tables for a person. Every value goes in as `Text`, so that none is read as markup."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from windsurf_context.cli.options import in_terminal_words
+from windsurf_context.results import Exported, Found, ItemEntry, Listing, Preview, SourceEntry, Workspaces
+from windsurf_context.wording import shortened, some_of
+
+_STYLES = {
+    "add": "green",
+    "create": "green",
+    "update": "yellow",
+    "remove": "red",
+    "delete": "red",
+    "conflict": "bold red",
+    "missing": "magenta",
+    "unchanged": "dim",
+    "excluded": "dim",
+}
+_MOST_SOURCES_IN_BRIEF = 30
+_PIPED_WIDTH = 160
+
+
+class Display:
+    def __init__(self, *, stderr: bool = False) -> None:
+        is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
+        self._console = Console(stderr=stderr, highlight=False, width=None if is_terminal else _PIPED_WIDTH)
+
+    def say(self, message: str, style: str = "") -> None:
+        self._console.print(Text(in_terminal_words(message), style), soft_wrap=not self._console.is_terminal)
+
+    def outcome(self, result: Mapping[str, Any], advice: str | None = None) -> None:
+        self.say(result["summary"], "bold")
+        self.say(result["next"] if advice is None else advice, "dim")
+
+    def table(self, columns: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
+        """A column whose name ends in `*` may wrap; the others keep their width."""
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True, padding=(0, 1))
+        for column in columns:
+            table.add_column(column.rstrip("*"), no_wrap=not column.endswith("*"), overflow="fold")
+        for row in rows:
+            table.add_row(*(cell if isinstance(cell, Text) else Text(cell) for cell in row))
+        if table.row_count:
+            self._console.print(table)
+            self._console.print()
+
+    def _indented(self, text: str | Text) -> None:
+        self._console.print(Padding(text if isinstance(text, Text) else Text(text), (0, 0, 0, 4), expand=False))
+
+    def _diff(self, diff: str) -> None:
+        lines = (Text(line, {"+": "green", "-": "red", "@": "dim"}.get(line[:1], "")) for line in diff.split("\n"))
+        self._indented(Text("\n").join(lines))
+
+    def _notes(self, heading: str, entries: Iterable[Mapping[str, Any]], style: str) -> None:
+        """Each message once, under the files that it is about."""
+        paths: dict[str, list[str]] = {}
+        for entry in entries:
+            paths.setdefault(entry["message"], []).extend(filter(None, [entry.get("path")]))
+        if not paths:
+            return
+        self._console.print(Text(heading, f"bold {style}"))
+        for message, about in paths.items():
+            line = Text.assemble((f"{some_of(about, 8)}: " if about else "", "cyan"), in_terminal_words(message))
+            self._console.print(Padding(line, (0, 0, 0, 2), expand=False))
+        self._console.print()
+
+    def _attention(self, result: Listing | Preview, warnings: Iterable[Mapping[str, Any]]) -> None:
+        self._notes("Warnings", warnings, "yellow")
+        self._notes("Skipped", result["skipped"], "yellow")
+        self._notes("Withheld", result["withheld"], "blue")
+
+    def listing(self, result: Listing) -> None:
+        sources = result["sources"]
+        self.table(
+            ["Source*", "Kind", "Applies*", "Characters"],
+            (
+                [s["path"], _kind(s), s.get("why") or _applies(s), Text(f"{s['chars']:,}", justify="right")]
+                for s in sources
+            ),
+        )
+        for source in sources:
+            if "text" in source:
+                self._console.print(Text(source["path"], "bold cyan"))
+                self._indented(source["text"] + "\n")
+        self._attention(result, ({"path": s["path"], **warning} for s in sources for warning in s["warnings"]))
+        self.outcome(result)
+
+    def plan(self, result: Preview) -> None:
+        for path, items in groupby(result["items"], key=lambda item: item["path"]):
+            for index, item in enumerate(items):
+                if index == 0:
+                    self._console.print(Text.assemble((path, "bold cyan"), f"  {_kind(item)}, {_applies(item)}"))
+                self._planned_item(item)
+        self._console.print()
+        self._attention(result, result["warnings"])
+
+    def _planned_item(self, item: ItemEntry) -> None:
+        doubtful = item.get("doubtful", False)
+        line = Text.assemble(
+            (f"  {item['action']:<10}", _STYLES[item["action"]]),
+            (f"{item['id']}  ", "dim"),
+            (f"{item['type'] + '?' * doubtful:<12}", "yellow" if doubtful else ""),
+            item["title"],
+        )
+        self._console.print(line, no_wrap=True, overflow="ellipsis")
+        if "text" in item:
+            first, last = item["lines"]
+            self._indented(Text(f"lines {first}-{last}; {item['confidence']:.0%} sure: {item['reason']}", "dim"))
+            if "diff" in item:
+                self._diff(item["diff"] + "\n")
+            else:
+                self._indented(item["text"] + "\n")
+
+    def plan_in_brief(self, result: Preview) -> None:
+        """One row for each source that changes."""
+        changing = (item for item in result["items"] if item["action"] not in ("unchanged", "excluded"))
+        groups = [list(items) for _, items in groupby(changing, key=lambda item: item["path"])]
+        rows: list[Sequence[str | Text]] = []
+        for items in groups[:_MOST_SOURCES_IN_BRIEF]:
+            actions = Counter(item["action"] for item in items)
+            tally = Text(", ").join(Text(f"{action} {count}", _STYLES[action]) for action, count in actions.items())
+            rows.append([items[0]["path"], _applies(items[0]), tally])
+        if rest := groups[_MOST_SOURCES_IN_BRIEF:]:
+            rows.append([Text(f"and {len(rest):,} more, which `preview` lists", "dim"), "", ""])
+        self.table(["Source*", "Applies*", "Items"], rows)
+        self._attention(result, result["warnings"])
+
+    def found(self, result: Found, advice: str | None = None) -> None:
+        for item in result["items"]:
+            where = item["path"] if item["kind"] == "memory" else f"{item['path']}:{item['lines'][0]}"
+            self._console.print(
+                Text.assemble((item["title"], "bold"), (f"  {item['type']}  {item['id']}  {where}", "dim"))
+            )
+            self._indented(shortened(item["text"], 300) + "\n")
+        self.outcome(result, advice)
+
+    def exported(self, result: Exported, advice: str | None) -> None:
+        files = result["files"]
+        self.table(
+            ["Action", "File*", "From*"],
+            ([Text(file["action"], _STYLES[file["action"]]), file["path"], file.get("source", "")] for file in files),
+        )
+        for file in files:
+            if "diff" in file:
+                self._console.print(Text(file["path"], "bold cyan"))
+                self._diff(file["diff"] + "\n")
+        self._notes("Conflicts", (file for file in files if "message" in file), "red")
+        self._notes("Losses", result["losses"], "yellow")
+        self.outcome(result, advice)
+
+    def workspaces(self, result: Workspaces) -> None:
+        self.table(
+            ["Workspace*", "Imported", "Items", "Memories", "Folder"],
+            (
+                [
+                    entry["path"],
+                    (entry["imported_at"] or "")[:10] or ("yes" if entry["imported"] else "no"),
+                    f"{entry['items']:,}",
+                    f"{entry['memories']:,}",
+                    "exists" if entry["exists"] else Text("gone", "red"),
+                ]
+                for entry in result["workspaces"]
+            ),
+        )
+        self.outcome(result)
+
+    def markdown(self, text: str) -> None:
+        from rich.markdown import Markdown
+
+        self._console.print(Markdown(text, hyperlinks=False))
+
+
+def _kind(entry: SourceEntry | ItemEntry) -> str:
+    return entry["kind"] if entry["scope"] == "workspace" else f"{entry['scope']} {entry['kind']}"
+
+
+def _applies(entry: SourceEntry | ItemEntry) -> str:
+    when = {
+        "always_on": "always on",
+        "glob": shortened(", ".join(entry.get("globs", [])), 80) or "glob, but none given",
+        "model_decision": "by description",
+        "manual": "when mentioned",
+        None: "when relevant",
+    }[entry["trigger"]]
+    directory = entry.get("directory", "")
+    return f"{when}, under {directory}/" if directory and directory[:2] != ".." and entry["kind"] != "agents" else when

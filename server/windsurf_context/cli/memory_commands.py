@@ -1,0 +1,101 @@
+"""memory list, add, edit, forget and restore."""
+
+import sys
+from typing import Any
+
+import click
+
+from windsurf_context.cli import options
+from windsurf_context.cli.options import print_json, request_for, show_outcome
+from windsurf_context.errors import ContextError
+from windsurf_context.model import ItemType
+
+_memory_id = click.argument("memory_id", metavar="ID")
+_fields = options.together(
+    click.option("--title", help="A short, specific title."),
+    click.option("--content", metavar="TEXT", help="The text, or - to read it from standard input."),
+    click.option("--tag", "--tags", "tags", multiple=True, metavar="TAG", help="Repeatable."),
+    click.option("--type", "item_type", type=options.TYPES, help="Default: told from the content."),
+)
+
+
+def _save(
+    workspace: str,
+    as_json: bool,
+    memory_id: str | None = None,
+    title: str | None = None,
+    content: str | None = None,
+    tags: tuple[str, ...] = (),
+    item_type: ItemType | None = None,
+) -> None:
+    from windsurf_context.service import memories
+
+    if content == "-":
+        try:
+            content = sys.stdin.buffer.read().decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise ContextError("Standard input is not UTF-8 text. Convert it, and try again.") from None
+    result = memories.save(request_for(workspace), title, content, tags or None, item_type, memory_id)
+    show_outcome(result, as_json, f"`windsurf-context memory edit {result['item']['id']}` changes it.")
+
+
+@click.group()
+def memory() -> None:
+    """List, add, edit and forget a workspace's Memories."""
+
+
+@memory.command("list")
+@options.workspace
+@click.option("--forgotten", is_flag=True, help="List the forgotten ones instead.")
+@options.as_json
+def list_command(workspace: str, forgotten: bool, as_json: bool) -> None:
+    """List the Memories, newest first."""
+    from windsurf_context.service import memories
+
+    result = memories.list_memories(request_for(workspace, must_exist=False), forgotten=forgotten)
+    if as_json:
+        print_json(result)
+    else:
+        options.display().found(result, "`windsurf-context memory --help` shows how to change them.")
+
+
+@memory.command()
+@options.workspace
+@_fields
+@options.as_json
+def add(**arguments: Any) -> None:
+    """Save a Memory."""
+    if arguments["content"] is None:
+        raise click.UsageError("Give the Memory's text with --content.")
+    _save(**arguments)
+
+
+@memory.command()
+@_memory_id
+@options.workspace
+@_fields
+@options.as_json
+def edit(**arguments: Any) -> None:
+    """Change a Memory. Fields that you leave out are kept."""
+    _save(**arguments)
+
+
+@memory.command()
+@_memory_id
+@options.workspace
+@options.as_json
+def forget(memory_id: str, workspace: str, as_json: bool) -> None:
+    """Stop serving a Memory."""
+    from windsurf_context.service import memories
+
+    result = memories.forget(request_for(workspace, must_exist=False), memory_id)
+    show_outcome(result, as_json, f"`windsurf-context memory restore {memory_id}` brings it back.")
+
+
+@memory.command()
+@_memory_id
+@options.workspace
+@options.as_json
+def restore(**arguments: Any) -> None:
+    """Bring a forgotten Memory back."""
+    _save(**arguments)

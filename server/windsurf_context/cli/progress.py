@@ -1,0 +1,42 @@
+"""A progress bar that appears only on a terminal, and only once the work has taken a moment."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+from windsurf_context.model import Progress, no_progress
+
+if TYPE_CHECKING:
+    import rich.progress
+
+_QUIET_SECONDS = 0.4
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    started = time.monotonic()
+    bar: rich.progress.Progress | None = None
+    with ExitStack() as stack:
+
+        def report(stage: str, done: int, total: int) -> None:
+            nonlocal bar
+            if bar is None and time.monotonic() - started > _QUIET_SECONDS:
+                bar = stack.enter_context(_new_bar())
+            if bar is not None:
+                bar.update(bar.task_ids[0], description=stage, completed=done, total=total or None)
+
+        yield report
+
+
+def _new_bar() -> "rich.progress.Progress":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar = Progress(console=Console(stderr=True), transient=True)
+    bar.add_task("", total=None)
+    return bar

@@ -1,0 +1,1 @@
+"""The MCP front end: tools, resources, prompts and the preview page."""

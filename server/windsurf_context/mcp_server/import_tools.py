@@ -1,0 +1,134 @@
+"""The tools that read the disk: list, preview, import and undo. A docstring is what the model reads."""
+
+from typing import Annotated, Any, NamedTuple
+
+from mcp.server.mcpserver import Context, Elicit, ElicitationResult, Resolve
+from mcp.types import CallToolResult
+from pydantic import BaseModel, Field
+
+from windsurf_context import results
+from windsurf_context.errors import ContextError
+from windsurf_context.mcp_server import arguments as a
+from windsurf_context.mcp_server.session import can_ask, paged, reply, request_of
+from windsurf_context.model import Choices
+
+# Each tool imports its part of the service on first use, so that the server starts as quickly as an empty one.
+
+
+def list_windsurf_rules(
+    ctx: Context,
+    workspace: a.Workspace = None,
+    files: a.Files = None,
+    detail: a.TextDetail = "summary",
+    include_global: a.IncludeGlobal = False,
+    include_enterprise: a.IncludeEnterprise = False,
+    cursor: a.Cursor = None,
+) -> Annotated[CallToolResult, results.Listing]:
+    """List the Windsurf (Devin Desktop) rules, AGENTS.md files, workflows, skills and Memories on disk, with their
+    triggers and warnings. With `files`, only those that apply to them. Needs no import and writes nothing."""
+    from windsurf_context.service import importing
+
+    request = request_of(ctx, workspace, include_global, include_enterprise)
+    return paged(ctx, cursor, importing.list_sources, request, files or [], detail)
+
+
+def preview_import(
+    ctx: Context,
+    workspace: a.Workspace = None,
+    exclude: a.Exclude = None,
+    include: a.Include = None,
+    types: a.Types = None,
+    memory_workspaces: a.MemoryWorkspaces = None,
+    prune: a.Prune = False,
+    detail: a.TextDetail = "summary",
+    only: Annotated[list[str] | None, Field(description="Show just these item ids or source paths.")] = None,
+    include_global: a.IncludeGlobal = False,
+    include_enterprise: a.IncludeEnterprise = False,
+    cursor: a.Cursor = None,
+) -> Annotated[CallToolResult, results.Preview]:
+    """Show what importing a workspace's Windsurf context would add, update or remove. Start here when the user wants
+    to import or migrate from Windsurf. Writes nothing; pass its `plan_id` to `import_workspace`."""
+    from windsurf_context.service import importing
+
+    request = request_of(ctx, workspace, include_global, include_enterprise)
+    choices = Choices.of(exclude, include, types, prune, memory_workspaces)
+    return paged(ctx, cursor, importing.preview_of, request, choices, detail, only or [])
+
+
+class Consent(BaseModel):
+    confirm: bool = Field(default=True, title="Import these items")
+
+
+class _Pending(NamedTuple):
+    draft: Any
+    plan_id: str | None
+    question: str | None
+
+
+def _prepare(
+    ctx: Context,
+    workspace: a.Workspace,
+    plan_id: str | None,
+    exclude: a.Exclude,
+    include: a.Include,
+    types: a.Types,
+    memory_workspaces: a.MemoryWorkspaces,
+    prune: bool,
+    include_global: bool,
+    include_enterprise: bool,
+) -> _Pending:
+    """Runs again in each round of a question, so it must not write."""
+    from windsurf_context.service import importing
+
+    request = request_of(ctx, workspace, include_global, include_enterprise)
+    request.settings.require_writable()
+    draft = importing.draft(request, Choices.of(exclude, include, types, prune, memory_workspaces))
+    if not (can_ask(ctx) and (request.scopes.shared or memory_workspaces)):
+        return _Pending(draft, plan_id, None)
+    # The import is bound to the plan that the person is asked about.
+    return _Pending(draft, *importing.question(draft, plan_id))
+
+
+def _ask(pending: Annotated[_Pending, Resolve(_prepare)]) -> Elicit[Consent] | None:
+    return Elicit(pending.question, Consent) if pending.question else None
+
+
+def import_workspace(
+    pending: Annotated[_Pending, Resolve(_prepare)],
+    answer: Annotated[ElicitationResult[Consent], Resolve(_ask)],
+    workspace: a.Workspace = None,
+    plan_id: Annotated[
+        str | None, Field(description="From the preview. Refuses the import if the plan changed.")
+    ] = None,
+    exclude: a.Exclude = None,
+    include: a.Include = None,
+    types: a.Types = None,
+    memory_workspaces: a.MemoryWorkspaces = None,
+    prune: a.Prune = False,
+    include_global: a.IncludeGlobal = False,
+    include_enterprise: a.IncludeEnterprise = False,
+) -> Annotated[CallToolResult, results.Imported]:
+    """Store a workspace's Windsurf context, or bring the store up to date. Call `preview_import` first and pass the
+    same arguments. Never changes the user's files; `undo_import` takes it back."""
+    from windsurf_context.service import importing
+
+    if pending.question and not (answer.action == "accept" and answer.data.confirm):
+        raise ContextError(
+            "The user declined, so nothing was written. Do not ask again; offer to import the workspace alone, "
+            "without `include_global`, `include_enterprise` and `memory_workspaces`."
+        )
+    return reply(importing.apply(pending.draft, pending.plan_id))
+
+
+def undo_import(
+    ctx: Context,
+    workspace: a.Workspace = None,
+    import_id: Annotated[int | None, Field(description="Default: the workspace's latest import.")] = None,
+    include_global: a.IncludeGlobal = False,
+    include_enterprise: a.IncludeEnterprise = False,
+) -> Annotated[CallToolResult, results.Imported]:
+    """Take back an import. Saved Memories stay. An import of global or enterprise rules needs the same argument."""
+    from windsurf_context.service import importing
+
+    request = request_of(ctx, workspace, include_global, include_enterprise, must_exist=False)
+    return reply(importing.undo(request, import_id))

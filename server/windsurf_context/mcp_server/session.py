@@ -1,0 +1,92 @@
+"""What a tool needs from the protocol: progress, cancellation, capabilities and the reply."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import ParamSpec, Protocol, cast
+
+import anyio.from_thread
+from mcp.server.mcpserver import Context
+from mcp.types import CallToolResult, TextContent
+
+from windsurf_context.markdown import render
+from windsurf_context.mcp_server.paging import Json, Pager, single
+from windsurf_context.model import Progress
+from windsurf_context.service import Request
+from windsurf_context.settings import Settings
+
+_SECONDS_BETWEEN_REPORTS = 0.25
+
+
+P = ParamSpec("P")
+
+
+@dataclass(slots=True)
+class Shared:
+    """What all calls to one server share."""
+
+    settings: Settings
+    pager: Pager = field(default_factory=Pager)
+
+
+class _HasShared(Protocol):
+    shared: Shared
+
+
+def _shared(ctx: Context) -> Shared:
+    return cast(_HasShared, ctx.mcp_server).shared
+
+
+def settings_of(ctx: Context) -> Settings:
+    return _shared(ctx).settings
+
+
+def request_of(
+    ctx: Context,
+    workspace: str | None,
+    include_global: bool = False,
+    include_enterprise: bool = False,
+    *,
+    must_exist: bool = True,
+) -> Request:
+    return Request.of(
+        settings_of(ctx), workspace, include_global, include_enterprise, progress=_progress(ctx), must_exist=must_exist
+    )
+
+
+def _progress(ctx: Context) -> Progress:
+    """For a tool on its worker thread, which would run on and commit after a cancellation unless it asked."""
+    steps = 0
+    reported_at = None
+
+    def progress(stage: str, done: int, total: int) -> None:
+        nonlocal steps, reported_at
+        steps += 1
+        if reported_at is None or time.monotonic() - reported_at > _SECONDS_BETWEEN_REPORTS:
+            reported_at = time.monotonic()
+            message = f"{stage}: {done:,} of {total:,}" if total else stage
+            anyio.from_thread.run(ctx.report_progress, steps, None, message)
+        anyio.from_thread.check_cancelled()
+
+    return progress
+
+
+def can_ask(ctx: Context) -> bool:
+    """Whether the client can show the person a form."""
+    elicitation = ctx.client_capabilities.elicitation if ctx.client_capabilities else None
+    return elicitation is not None and (elicitation.form is not None or elicitation.url is None)
+
+
+def reply(result: Json) -> CallToolResult:
+    return _both_forms(single(result))
+
+
+def paged(
+    ctx: Context, cursor: str | None, use_case: Callable[P, Json], *args: P.args, **kwargs: P.kwargs
+) -> CallToolResult:
+    call = ascii([use_case.__name__, args, kwargs])
+    return _both_forms(_shared(ctx).pager.page(call, cursor, lambda: use_case(*args, **kwargs)))
+
+
+def _both_forms(result: Json) -> CallToolResult:
+    return CallToolResult(content=[TextContent(type="text", text=render(result))], structured_content=dict(result))

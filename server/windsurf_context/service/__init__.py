@@ -1,0 +1,36 @@
+"""The use cases: the only thing that the two front ends call.
+
+Each takes a `Request`, which has already passed the operator's limits, and returns a result from `results`.
+"""
+
+from dataclasses import dataclass, field
+
+from windsurf_context.model import Progress, no_progress
+from windsurf_context.settings import Scopes, Settings
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    settings: Settings = field(repr=False)
+    workspace: str
+    scopes: Scopes
+    progress: Progress = field(repr=False)
+
+    @classmethod
+    def of(
+        cls,
+        settings: Settings,
+        workspace: str | None,
+        include_global: bool = False,
+        include_enterprise: bool = False,
+        *,
+        progress: Progress = no_progress,
+        must_exist: bool = True,
+    ) -> "Request":
+        scopes = Scopes(include_global, include_enterprise)
+        settings.require_allowed(*scopes.shared)
+        return cls(settings, settings.workspace(workspace, must_exist=must_exist), scopes, progress)
+
+    def last_chance(self) -> None:
+        """Called just before a commit, so that a cancelled call writes nothing."""
+        self.progress("Saving", 0, 0)

@@ -1,0 +1,150 @@
+"""Export, as a dry run or for real."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from windsurf_context import markers
+from windsurf_context.errors import ContextError
+from windsurf_context.export import agents, claude, copilot, cursor, jsonl, mnemo
+from windsurf_context.export.job import Job, Output, privacy, slug
+from windsurf_context.export.writer import Destination, Operation
+from windsurf_context.items.screen import printable, screen
+from windsurf_context.model import Detail, Record, Target, digest
+from windsurf_context.results import Exported, FileEntry
+from windsurf_context.service import Request, views
+from windsurf_context.settings import real
+from windsurf_context.sources.git import holds_a_home
+from windsurf_context.store import records, workspaces
+from windsurf_context.store.connection import reading
+from windsurf_context.wording import counted, some_of
+
+_TOOLS = {"claude": claude, "cursor": cursor, "copilot": copilot, "agents": agents}
+_DATA_FORMATS = {"mnemo": mnemo, "jsonl": jsonl}
+
+
+class _Prepared(NamedTuple):
+    destination: Destination
+    operations: list[Operation]
+    next_step: str
+
+
+def export(
+    request: Request,
+    target: Target,
+    write: bool = False,
+    include_memories: bool = False,
+    detail: Detail = "summary",
+    *,
+    output: Path | None = None,
+    for_user: bool = False,
+) -> Exported:
+    """`output` and `for_user` reach outside the workspace, so only the command line passes them."""
+    if write:
+        request.settings.require_writable()
+    if output and target not in _DATA_FORMATS:
+        raise ContextError(f"--output is for mnemo and jsonl. The {target} files go where that tool reads them.")
+    if for_user and target != "claude":
+        raise ContextError("--user is for the claude target. For others, --include-global writes git-ignored copies.")
+    asked = frozenset(["global"] if for_user else [*request.scopes.shared, *["memories"] * include_memories])
+    stored = _stored(request, for_user=for_user)
+    chosen = [
+        record for record in stored if privacy(record.source) in asked or not (privacy(record.source) or for_user)
+    ]
+    job = Job(target, request.workspace, chosen, asked, for_user)
+    is_data = target in _DATA_FORMATS
+    destination, operations, next_step = _data_file(request, job, output) if is_data else _tool_files(request, job)
+
+    actions = Counter(operation.action for operation in operations)
+    has_changes = any(actions[action] for action in ("create", "update", "delete"))
+    if write:
+        destination.write(operations, request.last_chance, private=is_data)
+        tally = ", ".join(f"{n:,} {_DONE.get(action, action)}" for action, n in actions.items())
+        summary = f"Exported for {target}: {tally or 'no files needed'}."
+    else:
+        tally = ", ".join(f"{n:,} {_PLANNED.get(action, action)}" for action, n in actions.items())
+        summary = f"Dry run: nothing was written. Files for {target}: {tally or 'none needed'}."
+    if job.losses:
+        summary += f" {len(job.losses):,} listed under losses."
+    if job.native:
+        summary += f" Read by the tool itself, so not copied: {some_of(job.native)}."
+    if not for_user and (personal := len(stored) - len(chosen)):
+        summary += (
+            f" {counted(personal, 'personal source')} left out (Memories, AGENTS.local.md): see `include_memories`."
+        )
+    shown_from = destination.root if is_data or for_user else None
+    return {
+        "summary": summary,
+        "next": "Once the user agrees, repeat this with `write`." if has_changes and not write else next_step,
+        "workspace": request.workspace,
+        "target": target,
+        "written": write,
+        "losses": [{"path": path, "code": code, "message": message} for path, code, message in job.losses],
+        "files": [_entry(operation, shown_from, detail) for operation in operations],
+    }
+
+
+_PLANNED = {"create": "to create", "update": "to update", "delete": "to delete", "conflict": "in conflict"}
+_DONE = {"create": "created", "update": "updated", "delete": "deleted", "conflict": "in conflict and left alone"}
+
+
+def _stored(request: Request, *, for_user: bool) -> list[Record]:
+    with reading(request.settings.store) as db:
+        stored = list(records.load(db, records.visible(request.workspace, request.scopes.shared)).values())
+        own = any(record.source.scope == "workspace" for record in stored)
+        # In a teammate's clone the store is empty, which must not read as "every rule was removed".
+        if not ((for_user and stored) or own or workspaces.was_ever_imported(db, request.workspace)):
+            raise ContextError(f"Nothing has been imported for {request.workspace}. Call `import_workspace` first.")
+    return [record for record in stored if record.kept and record.state != "retired"]
+
+
+def _tool_files(request: Request, job: Job) -> _Prepared:
+    tool = _TOOLS[job.target]
+    if job.for_user:
+        destination = Destination(Path(real(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")), confined=False)
+        folders = [folder.removeprefix(".claude/") for folder in tool.FOLDERS]
+    elif holds_a_home(request.workspace, request.settings):
+        raise ContextError("Files exported into the home folder would apply to every project. Export from a project.")
+    else:
+        destination, folders = Destination(Path(request.workspace), confined=True), tool.FOLDERS
+    asked = job.asked | {job.target}
+    earlier = destination.earlier_output(folders, job.target)
+    job.reserved |= {path.lower() for path, seal in earlier.items() if not seal.groups <= asked}
+    tool.export(job)
+    blocks = (destination.compare_block(path, content, job.target) for path, content in job.blocks.items())
+    operations = [*destination.compare(job.outputs.values(), earlier, asked), *filter(None, blocks)]
+    return _Prepared(destination, operations, tool.NEXT)
+
+
+def _data_file(request: Request, job: Job, output: Path | None) -> _Prepared:
+    data_format = _DATA_FORMATS[job.target]
+    # The arguments are in the name, so that leaving one out does not replace a fuller export.
+    name = "-".join([slug(os.path.basename(request.workspace)), digest(request.workspace)[:6], *sorted(job.asked)])
+    file = Path(real(output or request.settings.data_folder / "exports"))
+    if output is None or file.is_dir():
+        file /= name + data_format.SUFFIX
+    destination = Destination(file.parent, confined=False)
+    content = markers.sealed(data_format.render(job), file.name).encode()
+    earlier = {file.name: seal} if (seal := destination.seal_of(file.name)) else {}
+    outputs = [Output(file.name, content)] if content else []
+    operations = destination.compare(outputs, earlier, job.asked | {job.target})
+    return _Prepared(destination, operations, data_format.next_step(job, str(file)))
+
+
+def _entry(operation: Operation, root: Path | None, detail: Detail) -> FileEntry:
+    path = (root / operation.path).as_posix() if root else operation.path
+    entry: FileEntry = {"path": printable(path), "action": operation.action}
+    if operation.source:
+        entry["source"] = operation.source
+    if operation.message:
+        entry["message"] = operation.message
+    if detail == "full" and operation.action in ("create", "update", "delete"):
+        try:
+            # The old side comes from the disk, which has not been screened.
+            entry["diff"] = views.diff(
+                screen((operation.old or b"").decode()).text, screen((operation.new or b"").decode()).text
+            )
+        except UnicodeDecodeError:
+            entry["diff"] = "(a binary file)"
+    return entry

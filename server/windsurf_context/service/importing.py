@@ -1,0 +1,290 @@
+"""List, preview, import and undo."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from windsurf_context.activation import Task
+from windsurf_context.errors import ContextError
+from windsurf_context.items.build import build_items
+from windsurf_context.model import Change, Choices, Detail, Plan, Record, Step
+from windsurf_context.plan import make_plan
+from windsurf_context.results import Counts, Imported, ItemEntry, Listing, Preview
+from windsurf_context.service import Request, views
+from windsurf_context.sources import limits
+from windsurf_context.sources.fate import Fates
+from windsurf_context.sources.locations import WORKSPACE_SUMMARY
+from windsurf_context.sources.scan import Scan, scan
+from windsurf_context.store import history, records
+from windsurf_context.store.connection import reading, writing
+from windsurf_context.wording import counted, some_of
+
+_PLANNED = {"add": "to add", "update": "to update", "remove": "to remove"}
+_DONE = {"add": "added", "update": "updated", "remove": "removed"}
+
+
+def list_sources(request: Request, files: Sequence[str] = (), detail: Detail = "summary") -> Listing:
+    found = scan(request.workspace, request.scopes, request.settings, request.progress)
+    task = Task(request.workspace, files)
+    entries = []
+    for source in found.sources:
+        entry = views.source_entry(source)
+        if files:
+            why = task.why(source) or (task.offers(source) and "offered by its description")
+            if not why:
+                continue
+            entry["why"] = why
+        if detail == "full":
+            entry["text"] = source.body.strip("\n")
+        entries.append(entry)
+    if not found.sources:
+        summary = _nothing_found(request)
+    elif files:
+        summary = f"{len(entries):,} of {counted(len(found.sources), 'source')} apply to {some_of(files)}."
+    else:
+        kinds = Counter(source.kind for source in found.sources)
+        names = {"agents": "AGENTS.md file", "legacy": "legacy file", "memory": "Memory"}
+        summary = f"Found {', '.join(counted(n, names.get(kind, kind)) for kind, n in kinds.items())}."
+    return {
+        "summary": f"{summary}{_attention(found)} Nothing was written.",
+        "next": "`preview_import` shows what an import would store." if found.sources else _TRY_ELSEWHERE,
+        "workspace": request.workspace,
+        "withheld": [views.withheld_entry(entry) for entry in found.withheld],
+        "skipped": [views.skipped_entry(entry) for entry in found.skipped],
+        "sources": entries,
+    }
+
+
+_TRY_ELSEWHERE = "Check the folder: `list_workspaces` shows those that Windsurf has opened."
+
+
+def _nothing_found(request: Request) -> str:
+    return (
+        f"Found no Windsurf context to import for {request.workspace}. Looked for {WORKSPACE_SUMMARY}, "
+        f"and for Memories under {request.settings.home / '.codeium'}."
+    )
+
+
+def _attention(found: Scan) -> str:
+    codes = Counter(warning.code for source in found.sources for warning in source.warnings)
+    parts = [
+        f"{counted(codes['secret'], 'file')} with a credential (redacted)" * bool(codes["secret"]),
+        f"{counted(codes['hidden_text'], 'file')} with hidden text" * bool(codes["hidden_text"]),
+    ]
+    other = codes.total() - codes["secret"] - codes["hidden_text"]
+    parts += [
+        counted(other, "other warning" if any(parts) else "warning") * bool(other),
+        f"{counted(sum(entry.count or 1 for entry in found.skipped), 'file')} skipped" * bool(found.skipped),
+        f"{sum(entry.count for entry in found.withheld):,} withheld" * bool(found.withheld),
+    ]
+    return f" Needs attention: {', '.join(filter(None, parts))}." if any(parts) else ""
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """Today's items and the caller's choices: all of a plan but the store. The slow part, done outside the lock."""
+
+    request: Request
+    scan: Scan
+    fresh: list[Record]
+    choices: Choices
+
+    def against(self, db: Connection) -> tuple[Plan, dict[int, Record]]:
+        stored = records.load(db, records.visible(self.request.workspace, self.request.scopes.shared))
+        for owner in self.scan.other_owners:
+            stored |= records.load(db, records.visible(owner).also("kind = 'memory'"))
+        return make_plan(self.fresh, list(stored.values()), self.choices, Fates(self.scan)), stored
+
+    def plan(self) -> Plan:
+        with reading(self.request.settings.store) as db:
+            return self.against(db)[0]
+
+
+def draft(request: Request, choices: Choices) -> Draft:
+    memory_workspaces = choices.memory_workspaces
+    if memory_workspaces:
+        request.settings.require_allowed("other-memories")
+    with reading(request.settings.store) as db:
+        adopted = records.memory_keys(db, request.workspace)
+    found = scan(request.workspace, request.scopes, request.settings, request.progress, memory_workspaces, adopted)
+    fresh = []
+    for done, source in enumerate(found.sources):
+        request.progress("Splitting and classifying", done, len(found.sources))
+        fresh.append(Record(source, build_items(source)))
+    return Draft(request, found, fresh, choices)
+
+
+def _steps(plan: Plan) -> list[Step]:
+    return [step for change in plan.changes for step in change.steps]
+
+
+def _tally(counts: Counts, words: dict[str, str]) -> str:
+    return ", ".join(f"{number:,} {words.get(action, action)}" for action, number in counts.items() if number)
+
+
+def preview_of(request: Request, choices: Choices, detail: Detail = "summary", only: Sequence[str] = ()) -> Preview:
+    return preview(draft(request, choices), detail, only)
+
+
+def preview(prepared: Draft, detail: Detail = "summary", only: Sequence[str] = ()) -> Preview:
+    request, found = prepared.request, prepared.scan
+    plan = prepared.plan()
+    items = [_planned_entry(request, change, step, detail) for change in plan.changes for step in change.steps]
+    counts = views.counts(_steps(plan))
+    sources = sum(bool(change.steps) for change in plan.changes)
+    summary = f"{counted(len(items), 'item')} from {counted(sources, 'source')}: {_tally(counts, _PLANNED)}."
+    if not items:
+        summary = _nothing_found(request)
+    doubtful = sum(item.get("doubtful", False) and item["action"] in ("add", "update") for item in items)
+
+    advice = []
+    if plan.has_changes:
+        advice.append(
+            "Show this to the user. Once they agree, call `import_workspace` with this `plan_id` "
+            "and the same arguments. To change it, preview again with `exclude` or `types`."
+        )
+    else:
+        advice.append("The store is up to date: `get_context` serves it." if items else _TRY_ELSEWHERE)
+    if doubtful:
+        advice.append(f"The type of {counted(doubtful, 'item')} is doubtful; `types` corrects it.")
+    if counts["missing"]:
+        advice.append("Missing items have lost their file, and stay stored until you pass `prune`.")
+
+    wanted = set(only)
+    if unknown := wanted.difference(*((item["id"], item["path"]) for item in items if wanted)):
+        raise ContextError(f"This plan has no item or source {some_of(sorted(unknown))}. Preview without `only`.")
+    return {
+        "summary": f"Preview only: nothing was written. {summary}{_attention(found)}",
+        "next": " ".join(advice),
+        "workspace": request.workspace,
+        "plan_id": plan.id,
+        "state_id": plan.state_id,
+        "has_changes": plan.has_changes,
+        "counts": counts,
+        "always_on": {
+            "chars": sum(item["chars"] for item in items if _is_always_on(item)),
+            "file_limit": limits.EARLY_FILE_LIMIT,
+            "total_limit": limits.EARLY_TOTAL_LIMIT,
+        },
+        "withheld": [views.withheld_entry(entry) for entry in found.withheld if not wanted],
+        "skipped": [views.skipped_entry(entry) for entry in found.skipped if not wanted],
+        "warnings": [
+            {"path": source.path, "code": code, "message": message}
+            for source in found.sources
+            for code, message in source.warnings
+            if not wanted or source.path in wanted
+        ],
+        "items": [item for item in items if not wanted or item["id"] in wanted or item["path"] in wanted],
+    }
+
+
+def _is_always_on(item: ItemEntry) -> bool:
+    return item["trigger"] == "always_on" and item["action"] in ("add", "update", "unchanged")
+
+
+def _planned_entry(request: Request, change: Change, step: Step, detail: Detail) -> ItemEntry:
+    entry = views.item_entry(change.source, step.item)
+    entry["action"] = step.action
+    entry["chars"] = len(step.item.text)
+    if change.source.owner not in ("", request.workspace):
+        entry["workspace"] = change.source.owner
+    if step.item.excluded:
+        entry["excluded"] = True
+    if change.before and change.before.pinned:
+        entry["pinned"] = True
+    if detail == "full":
+        entry["text"] = step.item.text
+        if step.action == "update" and step.previous and step.previous.text != step.item.text:
+            entry["diff"] = views.diff(step.previous.text, step.item.text)
+    return entry
+
+
+class Question(NamedTuple):
+    plan_id: str
+    text: str | None
+    """What to ask the person, if the plan reaches beyond the workspace."""
+
+
+def question(prepared: Draft, plan_id: str | None) -> Question:
+    plan = prepared.plan()
+    _require_current(plan, plan_id)
+    workspace = prepared.request.workspace
+    beyond: Counter[str] = Counter()
+    for change in plan.changes:
+        source = change.source
+        if source.scope != "workspace":
+            origin = f"your {source.scope} files"
+        elif source.owner != workspace:
+            origin = f"the Memories of {source.owner}"
+        elif source.key in prepared.scan.unassigned:
+            origin = "Memories of no known workspace"
+        else:
+            continue
+        if change.undoable:
+            beyond[origin] += sum(step.action != "unchanged" for step in change.steps)
+    if not beyond:
+        return Question(plan.id, None)
+    reach = some_of([f"{counted(number, 'item')} from {origin}" for origin, number in beyond.items()], 6)
+    return Question(
+        plan.id, f"This import into {workspace} reaches beyond the workspace: {reach}. Go ahead? (plan {plan.id})"
+    )
+
+
+def _require_current(plan: Plan, plan_id: str | None) -> None:
+    if plan_id is not None and plan_id != plan.id:
+        raise ContextError(
+            "This plan is out of date: the files, the store or the arguments differ from its preview. "
+            "Nothing was written. Call `preview_import` again, and pass its `plan_id` with the same arguments."
+        )
+
+
+def apply(prepared: Draft, plan_id: str | None = None) -> Imported:
+    request = prepared.request
+    request.settings.require_writable()
+    with writing(request.settings.store, create=bool(prepared.fresh)) as db:
+        plan, stored = prepared.against(db)
+        _require_current(plan, plan_id)
+        import_id = history.apply(db, request.workspace, plan, stored)
+        request.last_chance()
+    counts = views.counts(_steps(plan))
+    advice = "`get_context` serves it to agents, and `export_context` writes it out for other tools."
+    if import_id is not None:
+        summary = f"Imported: {_tally(counts, _DONE) or 'your choices were saved'}."
+        advice += " `undo_import` takes it back."
+    elif plan.changes:
+        summary = f"Nothing changed: {_tally(counts, _DONE) or 'everything is excluded'}."
+    else:
+        summary, advice = _nothing_found(request), _TRY_ELSEWHERE
+    return {
+        "summary": summary + _attention(prepared.scan),
+        "next": advice,
+        "workspace": request.workspace,
+        "import_id": import_id,
+        "counts": counts,
+    }
+
+
+def undo(request: Request, import_id: int | None = None) -> Imported:
+    def require_allowed(touched: list[Record]) -> None:
+        if gated := sorted({r.source.scope for r in touched if r.source.scope not in request.scopes}):
+            arguments = " and ".join(f"`include_{scope}`" for scope in gated)
+            raise ContextError(f"That import changed {' and '.join(gated)} items. Call `undo_import` with {arguments}.")
+        for owner in {record.source.owner for record in touched} - {"", request.workspace}:
+            request.settings.require_allowed("other-memories")
+            request.settings.workspace(owner, must_exist=False)
+
+    request.settings.require_writable()
+    with writing(request.settings.store, create=False) as db:
+        undone, steps = history.undo(db, request.workspace, import_id, require_allowed)
+        request.last_chance()
+    counts = views.counts(steps)
+    tally = _tally(counts, {**_DONE, "add": "brought back", "update": "reverted"})
+    return {
+        "summary": f"Undid import {undone}: {tally or 'no item changed'}. Your files were not touched.",
+        "next": "`preview_import` shows how the files differ from the store now.",
+        "workspace": request.workspace,
+        "import_id": undone,
+        "counts": counts,
+    }

@@ -1,0 +1,163 @@
+"""Memories that are saved, edited and forgotten here. They are pinned: the user's only copy."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+from sqlite3 import Connection
+from typing import Literal
+
+from windsurf_context.errors import ContextError
+from windsurf_context.items.build import build_items, corrected
+from windsurf_context.items.screen import screen
+from windsurf_context.model import SAVED, ItemType, Record
+from windsurf_context.results import Found, MemoryResult
+from windsurf_context.service import Request, views
+from windsurf_context.sources.files import LARGEST_FILE, with_plain_newlines
+from windsurf_context.sources.memories import memory_source
+from windsurf_context.sources.memory_formats import MemoryRecord
+from windsurf_context.store import records, search
+from windsurf_context.store.connection import reading, writing
+from windsurf_context.store.records import Where
+from windsurf_context.wording import counted, shortened
+
+_LONGEST_TITLE = 400
+_MOST_TAGS = 30
+_LONGEST_TAG = 100
+
+
+def _own(request: Request) -> Where:
+    return records.visible(request.workspace).also("s.kind = 'memory'")
+
+
+def _find(
+    db: Connection, request: Request, column: Literal["id", "fingerprint"], value: str
+) -> tuple[int, Record] | None:
+    matching = records.load(db, records.among(search.holders(db, _own(request), column, value)))
+    return min(matching.items(), key=lambda found: not found[1].kept, default=None)
+
+
+def _by_id(db: Connection, request: Request, memory_id: str) -> tuple[int, Record]:
+    found = _find(db, request, "id", screen(memory_id).text)
+    if found is None:
+        raise ContextError(
+            f"{request.workspace} has no Memory {shortened(memory_id, 40)!a}. `search_context` shows ids. "
+            "To drop a rule's item, pass its id in `exclude` to `import_workspace`."
+        )
+    return found
+
+
+def _build(request: Request, title: str, content: str, tags: Sequence[str]) -> Record:
+    if not content.strip():
+        raise ContextError("A Memory needs `content`. To edit one, pass its `id`; to delete one, call `forget_memory`.")
+    if len(content.encode(errors="replace")) > LARGEST_FILE:
+        raise ContextError("The `content` is over the limit of 2 MiB. Save one fact in each Memory.")
+    if len(title) > _LONGEST_TITLE or len(tags) > _MOST_TAGS or any(len(tag) > _LONGEST_TAG for tag in tags):
+        raise ContextError(
+            f"Keep `title` within {_LONGEST_TITLE} characters, and `tags` to {_MOST_TAGS} of {_LONGEST_TAG} each. "
+            "Put the rest in `content`."
+        )
+    draft = MemoryRecord("", title, with_plain_newlines(content).strip("\n"), tuple(tags), ())
+    key = secrets.token_hex(6)
+    source = memory_source(request.workspace, SAVED, draft, key)
+    return Record(source, (replace(build_items(source)[0], id=key),), pinned=True)
+
+
+def save(
+    request: Request,
+    title: str | None = None,
+    content: str | None = None,
+    tags: Sequence[str] | None = None,
+    chosen_type: ItemType | None = None,
+    memory_id: str | None = None,
+) -> MemoryResult:
+    """Fields that are None keep their stored value."""
+    request.settings.require_writable()
+    # Checked before the store is opened, so that a refused call does not create it.
+    new = None if memory_id else _build(request, title or "", content or "", tags or ())
+    with writing(request.settings.store, create=new is not None) as db:
+        found = (
+            _find(db, request, "fingerprint", new.items[0].fingerprint) if new else _by_id(db, request, memory_id or "")
+        )
+        old = found[1] if found else None
+        if old:
+            was = old.items[0]
+            new = _build(
+                request,
+                title or old.source.name,
+                was.text if content is None else content,
+                old.source.tags if tags is None else tags,
+            )
+            origin = replace(old.source, name=new.source.name, tags=new.source.tags, warnings=new.source.warnings)
+            new = replace(new, source=origin, items=(replace(new.items[0], id=was.id),))
+            chosen_type = chosen_type or (was.type if was.corrected else None)
+        assert new is not None
+        item = corrected(new.items[0], chosen_type) if chosen_type else new.items[0]
+        new = replace(new, items=(replace(item, imported_at=records.now()),))
+        same = old is not None and _facts(old) == _facts(new)
+        if old and same and old.pinned and old.kept:
+            new = old
+        else:
+            _swap(db, request, found[0] if found else None, new)
+
+    item = new.items[0]
+    result = _result(new)
+    result["action"] = "created" if not old else "restored" if not old.kept else "unchanged" if same else "updated"
+    verb = {"created": "Saved", "unchanged": "Already had"}.get(result["action"], result["action"].capitalize())
+    notes = (warning.message for warning in new.source.warnings)
+    result["summary"] = " ".join([f'{verb} the Memory "{item.title}" ({item.type}, id {item.id}).', *notes])
+    if old and old.items[0].text != item.text:
+        result["previous_text"] = old.items[0].text
+    return result
+
+
+def _facts(record: Record) -> object:
+    item = record.items[0]
+    return item.title, item.text, item.type, record.source.tags
+
+
+def forget(request: Request, memory_id: str) -> MemoryResult:
+    request.settings.require_writable()
+    with writing(request.settings.store, create=False) as db:
+        row, old = _by_id(db, request, memory_id)
+        item = replace(old.items[0], excluded=True)
+        new = replace(old, source=replace(old.source, warnings=()), items=(item,), pinned=True)
+        _swap(db, request, row, new)
+    result = _result(new)
+    result["action"] = "forgotten"
+    result["summary"] = f'Forgot the Memory "{item.title}". It is no longer served, found or exported.'
+    result["next"] = f"`save_memory` with `id` {item.id} brings it back."
+    return result
+
+
+def _swap(db: Connection, request: Request, row: int | None, record: Record) -> None:
+    records.delete(db, records.among([row] if row else []))
+    records.insert(db, [(record, None)])
+    request.last_chance()
+
+
+def _result(record: Record) -> MemoryResult:
+    return {
+        "summary": "",
+        "next": "`get_context` serves it when it is relevant. To edit it, call `save_memory` with its `id`.",
+        "action": "unchanged",
+        "redacted": "secret" in dict(record.source.warnings),
+        "warnings": views.warning_entries(record.source.warnings),
+        "item": views.stored_entry(record, record.items[0]),
+    }
+
+
+def list_memories(request: Request, *, forgotten: bool = False) -> Found:
+    with reading(request.settings.store) as db:
+        stored = records.load(db, _own(request))
+    items = [
+        views.stored_entry(record, item)
+        for _, record in sorted(stored.items(), reverse=True)
+        for item in record.items
+        if item.text and item.excluded == forgotten
+    ]
+    return {
+        "summary": f"{counted(len(items), 'forgotten Memory' if forgotten else 'Memory')} in {request.workspace}.",
+        "next": "`save_memory` with an id edits one, or brings a forgotten one back.",
+        "workspace": request.workspace,
+        "items": items,
+    }

@@ -1,0 +1,211 @@
+"""Serves the store back: what applies to a task, and search."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from sqlite3 import Connection
+
+from windsurf_context.activation import Task, priority
+from windsurf_context.errors import ContextError
+from windsurf_context.items.titles import opening
+from windsurf_context.model import ItemType
+from windsurf_context.results import Context, Found, Offer, Rule
+from windsurf_context.service import Request, views
+from windsurf_context.sources.changes import changed_paths
+from windsurf_context.sources.git import holds_a_home, in_main_checkout
+from windsurf_context.store import records, search, workspaces
+from windsurf_context.store.connection import reading
+from windsurf_context.store.records import Header
+from windsurf_context.store.words import match_expression
+from windsurf_context.wording import counted, shortened, some_of
+
+LONGEST_QUERY = 2000
+MOST_RESULTS = 100
+_MEMORIES_SERVED = 10
+_OFFERS_RANKED = 200
+
+
+def get_context(request: Request, files: Sequence[str] = (), mentions: Sequence[str] = (), query: str = "") -> Context:
+    _check_query(query)
+    task = Task(request.workspace, files, mentions)
+    visible = records.visible(request.workspace, request.scopes.shared)
+    file_names = " ".join(file[-1].partition(".")[0] for file in task.files)
+    expression = match_expression(query or file_names)
+    with reading(request.settings.store) as db:
+        headers = records.load_headers(db, visible)
+        usable = _usable(headers)
+        reasons = {header.id: why for header in usable if (why := task.why(header))}
+        rules = _rules(db, [header for header in usable if header.id in reasons], reasons)
+        offers = _offers(db, [h for h in usable if h.id not in reasons and task.offers(h)], expression)
+
+        own_memories = records.visible(request.workspace).also("s.kind = 'memory'")
+        hits = search.ranked(db, expression, own_memories, _MEMORIES_SERVED)
+        if not query:
+            hits = list(dict.fromkeys(hits + search.standing(db, own_memories, _MEMORIES_SERVED)))[:_MEMORIES_SERVED]
+        memories = [views.stored_entry(record, item) for record, item in search.load_hits(db, hits)]
+        imported = any(header.scope == "workspace" for header in headers)
+        relative = None if imported else _imported_relative(db, request)
+        _require_known(db, request)
+
+    folders = ["/".join(file[:-1]) for file in task.files]
+    changed = changed_paths(request.workspace, request.scopes, request.settings, headers, folders)
+    stale = changed if imported else [path for path in changed if headers and os.path.isabs(path)]
+    notes = [f"{counted(len(rules), 'rule')} in force, {len(offers):,} on offer, {counted(len(memories), 'Memory')}."]
+    advice = ["Follow the rules, and call again with `files` when you move on to other files."] if rules else []
+    if offers:
+        advice.append("If a description under `available` fits the task, call again with its name in `mentions`.")
+    if relative:
+        notes.append(_belongs_to(request, relative))
+        advice.append(f"Call `get_context` with `workspace` set to {relative}.")
+    elif not imported:
+        notes.append(f"No rules have been imported for {request.workspace}.")
+        advice.append("`preview_import`, then `import_workspace`, brings in its Windsurf rules.")
+    if stale:
+        notes.append(f"Changed on disk since the import: {some_of(stale)}.")
+        advice.append("`preview_import`, then `import_workspace`, brings in the changes.")
+    if unmatched := task.unmatched_mentions:
+        notes.append(f"Nothing that may apply here is called {some_of(unmatched)}.")
+        advice.append("`search_context` finds rules by their words.")
+    if task.outside:
+        notes.append(f"Outside the workspace, so not matched: {some_of(task.outside)}.")
+
+    result: Context = {
+        "summary": " ".join(notes),
+        "next": " ".join(advice) or "Call again with `files`, `mentions` or `query` as the task takes shape.",
+        "workspace": request.workspace,
+        "stale": bool(stale),
+        "rules": rules,
+        "memories": memories,
+        "available": offers,
+    }
+    if stale:
+        result["stale_paths"] = stale[:10]
+    if relative:
+        result["imported_workspace"] = relative
+    return result
+
+
+def _usable(headers: list[Header]) -> list[Header]:
+    return sorted((header for header in headers if header.has_items and header.state != "retired"), key=priority)
+
+
+def _rules(db: Connection, headers: list[Header], reasons: dict[int, str]) -> list[Rule]:
+    texts = records.load_texts(db, reasons)
+    return [
+        {
+            "path": header.path,
+            "name": header.name,
+            "kind": header.kind,
+            "scope": header.scope,
+            "trigger": header.trigger,
+            "why": reasons[header.id],
+            "text": texts[header.id],
+        }
+        for header in headers
+    ]
+
+
+def _offers(db: Connection, headers: list[Header], expression: str) -> list[Offer]:
+    if not headers:
+        return []
+    on_demand = records.among(header.id for header in headers)
+    best_first = dict.fromkeys(row for row, _ in search.ranked(db, expression, on_demand, _OFFERS_RANKED))
+    rank = {row: position for position, row in enumerate(best_first)}
+    undescribed = records.load_texts(db, (header.id for header in headers if not header.description))
+    return [
+        {
+            "name": header.name,
+            "path": header.path,
+            "kind": header.kind,
+            "description": header.description or opening(undescribed[header.id].split("\n", 20)),
+        }
+        for header in sorted(headers, key=lambda header: rank.get(header.id, len(rank)))
+    ]
+
+
+def search_context(request: Request, query: str, item_type: ItemType | None = None, limit: int = 10) -> Found:
+    _check_query(query)
+    if not 1 <= limit <= MOST_RESULTS:
+        raise ContextError(f"`limit` must be from 1 to {MOST_RESULTS}.")
+    visible = records.visible(request.workspace, request.scopes.shared)
+    with reading(request.settings.store) as db:
+        hits = search.ranked(db, match_expression(query), visible, limit, item_type) or search.ranked(
+            db, match_expression(query, prefixes=True), visible, limit, item_type
+        )
+        items = [views.stored_entry(record, item) for record, item in search.load_hits(db, hits)]
+        is_empty = not workspaces.has_sources(db, request.workspace)
+        relative = _imported_relative(db, request) if is_empty else None
+        _require_known(db, request)
+    result: Found = {
+        "summary": f'{counted(len(items), "result")} for "{shortened(query, 80)}"'
+        + (", best first." if items else "."),
+        "next": "`get_context` says which rules apply to a task." if items else "Try other or fewer words.",
+        "workspace": request.workspace,
+        "items": items,
+    }
+    if relative:
+        result["summary"] += " " + _belongs_to(request, relative)
+        result["next"] = f"Call `search_context` with `workspace` set to {relative}."
+        result["imported_workspace"] = relative
+    elif is_empty:
+        result["summary"] += f" Nothing has been imported for {request.workspace}."
+        result["next"] = "`preview_import`, then `import_workspace`, brings in its Windsurf rules."
+    return result
+
+
+def all_rules(request: Request) -> list[Rule]:
+    """A workspace's own imported rules, each with when it applies."""
+    with reading(request.settings.store) as db:
+        _require_known(db, request)
+        headers = records.load_headers(db, records.visible(request.workspace).also("kind NOT IN ('workflow', 'skill')"))
+        usable = _usable(headers)
+        return _rules(db, usable, {header.id: _condition(header) for header in usable})
+
+
+def _condition(header: Header) -> str:
+    when = {
+        "always_on": "always on",
+        "glob": f"only for files that match {', '.join(header.globs)}",
+        "model_decision": f"only when this fits: {header.description}",
+        "manual": f"only when mentioned as @{header.name}",
+    }[header.trigger]
+    return f"{when}, under {header.directory}/" if header.directory else when
+
+
+def workflow(request: Request, name: str) -> Rule:
+    with reading(request.settings.store) as db:
+        headers = records.load_headers(db, records.visible(request.workspace).also("kind = 'workflow'"))
+        usable = _usable(headers)
+        task = Task(request.workspace, mentions=[name])
+        for header in usable:
+            if why := task.why(header):
+                return _rules(db, [header], {header.id: why})[0]
+    known = some_of([header.name for header in usable], 20)
+    advice = f"Its workflows are: {known}." if known else "Import them first, with `import_workspace`."
+    raise ContextError(f"{request.workspace} has no imported workflow {shortened(name, 80)!r}. {advice}")
+
+
+def _check_query(query: str) -> None:
+    if len(query) > LONGEST_QUERY:
+        raise ContextError(f"The query is over {LONGEST_QUERY:,} characters. Put the task in a sentence or two.")
+
+
+def _require_known(db: Connection, request: Request) -> None:
+    """A folder that is gone can still be asked about, but only if the store knows it."""
+    if not workspaces.has_sources(db, request.workspace):
+        request.settings.workspace(request.workspace)
+
+
+def _imported_relative(db: Connection, request: Request) -> str | None:
+    """The imported workspace of which this folder is a sub-folder or a git worktree."""
+    checkout = in_main_checkout(request.workspace, request.settings)
+    candidates = [*Path(request.workspace).parents, *([Path(checkout), *Path(checkout).parents] if checkout else [])]
+    for folder in map(str, candidates):
+        known = workspaces.has_sources(db, folder)
+        if known and request.settings.allows(folder) and not holds_a_home(folder, request.settings):
+            return folder
+    return None
+
+
+def _belongs_to(request: Request, relative: str) -> str:
+    return f"{request.workspace} was not imported itself: it belongs to the imported workspace {relative}."

@@ -1,0 +1,101 @@
+"""The model as result entries."""
+
+import difflib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import cast
+
+from windsurf_context.items.classifier import DOUBTFUL_BELOW
+from windsurf_context.model import Item, Notice, Record, Skipped, Source, Step, Withheld, digest
+from windsurf_context.results import Counts, ItemEntry, SkippedEntry, SourceEntry, WarningEntry, WithheldEntry
+
+_LONGEST_DIFFED = 1500
+
+
+def warning_entries(warnings: Iterable[Notice]) -> list[WarningEntry]:
+    return [{"code": code, "message": message} for code, message in warnings]
+
+
+def skipped_entry(skipped: Skipped) -> SkippedEntry:
+    return cast(SkippedEntry, {key: value for key, value in asdict(skipped).items() if value is not None})
+
+
+def withheld_entry(withheld: Withheld) -> WithheldEntry:
+    return cast(WithheldEntry, {key: value for key, value in asdict(withheld).items() if value is not None})
+
+
+def source_entry(source: Source) -> SourceEntry:
+    return {
+        "path": source.path,
+        "name": source.name,
+        "kind": source.kind,
+        "scope": source.scope,
+        "trigger": source.trigger,
+        "declared_trigger": source.declared_trigger,
+        "globs": list(source.globs),
+        "description": source.description,
+        "directory": source.directory,
+        "chars": source.chars,
+        "warnings": warning_entries(source.warnings),
+    }
+
+
+def item_entry(source: Source, item: Item) -> ItemEntry:
+    entry: ItemEntry = {
+        "id": item.id,
+        "title": item.title,
+        "type": item.type,
+        "confidence": item.confidence,
+        "reason": item.reason,
+        "lines": list(item.lines),
+        "path": source.path,
+        "kind": source.kind,
+        "scope": source.scope,
+        "trigger": source.trigger,
+    }
+    if source.globs:
+        entry["globs"] = list(source.globs)
+    if source.description:
+        entry["description"] = source.description
+    if source.directory:
+        entry["directory"] = source.directory
+    if source.tags:
+        entry["tags"] = list(source.tags)
+    if item.corrected:
+        entry["corrected"] = True
+    elif item.confidence < DOUBTFUL_BELOW:
+        entry["doubtful"] = True
+    return entry
+
+
+def stored_entry(record: Record, item: Item) -> ItemEntry:
+    entry = item_entry(record.source, item)
+    if record.source.owner:
+        entry["workspace"] = record.source.owner
+    if record.state != "present":
+        entry["missing"] = True
+    entry["content_hash"] = digest(item.text)
+    entry["imported_at"] = item.imported_at
+    entry["text"] = item.text
+    return entry
+
+
+def counts(steps: Iterable[Step]) -> Counts:
+    found = Counter(step.action for step in steps)
+    return Counts(
+        add=found["add"],
+        update=found["update"],
+        remove=found["remove"],
+        missing=found["missing"],
+        unchanged=found["unchanged"],
+        excluded=found["excluded"],
+    )
+
+
+def diff(old: str, new: str) -> str:
+    before, after = old.splitlines(), new.splitlines()
+    if min(len(before), len(after)) > _LONGEST_DIFFED:
+        # difflib's time grows with the square of the length.
+        return "\n".join([*(f"-{line}" for line in before), *(f"+{line}" for line in after)])
+    return "\n".join(list(difflib.unified_diff(before, after, lineterm=""))[2:])

@@ -1,0 +1,84 @@
+"""The workspaces that Windsurf and the store know, and the health of the installation."""
+
+import os
+from typing import NamedTuple
+
+from windsurf_context.errors import ContextError
+from windsurf_context.results import Result, WorkspaceEntry, Workspaces
+from windsurf_context.service import Request
+from windsurf_context.settings import Settings
+from windsurf_context.sources import locations
+from windsurf_context.sources.opened import opened_folders
+from windsurf_context.sources.scan import scan
+from windsurf_context.store import workspaces
+from windsurf_context.store.connection import health, reading, writing
+from windsurf_context.store.workspaces import Holdings
+from windsurf_context.wording import counted
+
+
+def list_workspaces(settings: Settings) -> Workspaces:
+    opened = opened_folders(settings)
+    with reading(settings.store) as db:
+        stored = workspaces.holdings(db)
+    entries: list[WorkspaceEntry] = []
+    for path in sorted(filter(settings.allows, opened | stored.keys())):
+        held = stored.get(path, Holdings())
+        entries.append(
+            {
+                "path": path,
+                "exists": os.path.isdir(path),
+                "opened_in_windsurf": path in opened,
+                "imported": held.imported_at is not None or held.items > 0,
+                "imported_at": held.imported_at,
+                "items": held.items,
+                "memories": held.memories,
+            }
+        )
+    gone = [entry for entry in entries if not entry["exists"]]
+    imported = sum(entry["imported"] for entry in entries)
+    advice = "`preview_import` with a folder as its `workspace` shows what it holds."
+    if any(entry["path"] in stored for entry in gone):
+        advice += " If one was moved, `windsurf-context move OLD NEW` in a terminal keeps its Memories."
+    return {
+        "summary": f"{counted(len(entries), 'workspace')}: {imported:,} imported, {len(gone):,} no longer on disk."
+        if entries
+        else f"The store is empty, and Windsurf has recorded no folders under {settings.home}.",
+        "next": advice,
+        "workspaces": entries,
+    }
+
+
+def move(settings: Settings, old: str, new: str) -> Result:
+    old, new = settings.workspace(old, must_exist=False), settings.workspace(new)
+    if old == new:
+        raise ContextError(f"Both paths lead to {new}. Give the old path first, then the new one.")
+    with writing(settings.store, create=False) as db:
+        workspaces.move(db, old, new)
+    return {"summary": f"What was stored for {old} now belongs to {new}.", "next": "`get_context` serves it there."}
+
+
+class Finding(NamedTuple):
+    topic: str
+    place: str
+    finding: str
+    ok: bool = True
+
+
+def diagnose(request: Request) -> list[Finding]:
+    settings = request.settings
+    try:
+        findings = [Finding("store", str(settings.store), health(settings.store))]
+    except ContextError as error:
+        findings = [Finding("store", str(settings.store), str(error), ok=False)]
+    found = scan(request.workspace, request.scopes, settings, request.progress)
+    tally = f"{counted(len(found.sources), 'source')}, {len(found.skipped):,} skipped"
+    findings.append(Finding("workspace", request.workspace, tally))
+    places = [
+        *((place.scope, place.path) for place in locations.shared_locations(settings)),
+        *(("Memories", folder) for folder in locations.memory_folders(settings)),
+        *(("opened folders", folder) for folder in locations.workspace_storage_folders(settings)),
+    ]
+    findings += (Finding(topic, str(path), "found" if os.path.lexists(path) else "absent") for topic, path in places)
+    findings += (Finding("withheld", "", entry.message) for entry in found.withheld)
+    findings += (Finding("skipped", entry.path, entry.message) for entry in found.skipped)
+    return findings

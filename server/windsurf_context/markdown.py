@@ -93,7 +93,7 @@ def _item(entry: ItemEntry) -> str:
 
 def rule(entry: Rule) -> str:
     scope = "" if entry["scope"] == "workspace" else f"{entry['scope']}, "
-    return f"### {code(entry['path'])}{_part(entry)}\n\n*Applies: {scope}{inline(entry['why'])}*\n\n{entry['text']}\n"
+    return f"### {code(entry['path'])}{_part(entry)}\n\nApplies: {scope}{inline(entry['why'])}\n\n{entry['text']}\n"
 
 
 def _memory(entry: ItemEntry) -> str:

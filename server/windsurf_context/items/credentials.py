@@ -88,7 +88,7 @@ _SHAPES = (
     _Shape(("bearer ", "basic "), r"(?i:bearer|authorization: basic) +([\w.~+/=-]{16,})", _is_random),
     _Shape(
         ("key", "secret", "token", "credential"),
-        rf"(?i:(?:api|access|secret|private|auth|account|signing|encryption|license|_)[ _-]?key|secret|token"
+        rf"(?i:(?:api|access|secret|private|auth|account|signing|encryption|license|_)[ _-]?key|secret|(?<!publickey)token"
         rf"|credentials?){_IS}([\w.~+/=!#%&*@^-]{{16,}})",
         _is_random,
     ),

@@ -11,7 +11,7 @@ LONGEST = 90
 _VAGUE = re.compile(
     r"(?:(?:general|project|core|key|basic|main|important|additional|other|common|quick|the) )?"
     r"(?:overview|introduction|intro|summary|general|notes?|rules?|guidelines?|instructions?|about|description|purpose"
-    r"|context|examples?|usage|misc|other|details|important|principles|goal|scope|background|(?:agents?|claude)(?:\.md)?"
+    r"|standards|triggers?|context|examples?|usage|misc|other|details|important|principles|goal|scope|background|(?:agents?|claude)(?:\.md)?"
     r"|resumen|descripción|visão geral|übersicht|aperçu|обзор|概述|概要|개요)",
     re.IGNORECASE,
 )
@@ -41,7 +41,7 @@ def section_titles(sections: list[Section], lines: list[str], fallback: str) -> 
     for section, path in zip(sections, paths, strict=True):
         below_top = path[1:] if shared and len(path) > 1 else path
         if len(below_top) > 1 and (len(paths) > 1 or _VAGUE.fullmatch(path[-1])):
-            title = f"{shortened(below_top[-2], 40)} › {path[-1]}"
+            title = f"{shortened(below_top[-2], min(40, max(20, LONGEST - 3 - len(path[-1]))))} › {path[-1]}"
         elif path and not _VAGUE.fullmatch(path[-1]):
             title = path[-1]
         elif len(path) > 1 and not _VAGUE.fullmatch(path[-2]):

@@ -104,10 +104,13 @@ def _description(function: Callable[..., Any]) -> str:
 
 
 def _page() -> str:
-    """One self-contained page, from three files that are easier to read apart."""
-    folder = files(__package__) / "page"
-    html, style, script = (folder.joinpath(f"preview.{kind}").read_text("utf-8") for kind in ("html", "css", "js"))
-    return html.replace("/* preview.css */", style).replace("/* preview.js */", script)
+    """One self-contained page, from files that are easier to read apart."""
+
+    def read(*names: str) -> str:
+        return "\n".join(files(__package__).joinpath("page", name).read_text("utf-8") for name in names)
+
+    scripts = read("host.js", "plan.js", "view.js", "start.js")
+    return read("preview.html").replace("/* style */", read("preview.css")).replace("/* scripts */", scripts)
 
 
 def build_server(settings: Settings) -> StrictServer:

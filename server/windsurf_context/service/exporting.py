@@ -48,14 +48,22 @@ def export(
     if for_user and target != "claude":
         raise ContextError("--user is for the claude target. For others, --include-global writes git-ignored copies.")
     asked = frozenset(["global"] if for_user else [*request.scopes.shared, *["memories"] * include_memories])
-    stored = _stored(request, for_user=for_user)
+    stored, imported = _stored(request)
     chosen = [
         record for record in stored if privacy(record.source) in asked or not (privacy(record.source) or for_user)
     ]
+    if not (chosen or imported):
+        what = (
+            "No global rules have been imported" if for_user else f"Nothing has been imported for {request.workspace}"
+        )
+        raise ContextError(f"{what}. Call `import_workspace` first{', with `include_global`' * for_user}.")
     job = Job(target, request.workspace, chosen, asked, for_user)
     is_data = target in _DATA_FORMATS
     destination, operations, next_step = _data_file(request, job, output) if is_data else _tool_files(request, job)
 
+    if not (imported or for_user):
+        # In a teammate's clone the store knows no rules, which must not read as "every rule was removed".
+        operations = [op for op in operations if op.path in job.outputs or is_data]
     actions = Counter(operation.action for operation in operations)
     has_changes = any(actions[action] for action in ("create", "update", "delete"))
     if write:
@@ -89,14 +97,13 @@ _PLANNED = {"create": "to create", "update": "to update", "delete": "to delete",
 _DONE = {"create": "created", "update": "updated", "delete": "deleted", "conflict": "in conflict and left alone"}
 
 
-def _stored(request: Request, *, for_user: bool) -> list[Record]:
+def _stored(request: Request) -> tuple[list[Record], bool]:
+    """What may be exported, and whether the workspace was ever imported."""
     with reading(request.settings.store) as db:
         stored = list(records.load(db, records.visible(request.workspace, request.scopes.shared)).values())
-        own = any(record.source.scope == "workspace" for record in stored)
-        # In a teammate's clone the store is empty, which must not read as "every rule was removed".
-        if not ((for_user and stored) or own or workspaces.was_ever_imported(db, request.workspace)):
-            raise ContextError(f"Nothing has been imported for {request.workspace}. Call `import_workspace` first.")
-    return [record for record in stored if record.kept and record.state != "retired"]
+        own = any(record.source.scope == "workspace" and record.source.kind != "memory" for record in stored)
+        imported = own or workspaces.was_ever_imported(db, request.workspace)
+    return [record for record in stored if record.kept and record.state != "retired"], imported
 
 
 def _tool_files(request: Request, job: Job) -> _Prepared:

@@ -74,9 +74,10 @@ def _attention(found: Scan) -> str:
         f"{counted(codes['hidden_text'], 'file')} with hidden text" * bool(codes["hidden_text"]),
     ]
     other = codes.total() - codes["secret"] - codes["hidden_text"]
+    skipped = sum(entry.count or 1 for entry in found.skipped if entry.reason != "generated")
     parts += [
         counted(other, "other warning" if any(parts) else "warning") * bool(other),
-        f"{counted(sum(entry.count or 1 for entry in found.skipped), 'file')} skipped" * bool(found.skipped),
+        f"{counted(skipped, 'file')} skipped" * bool(skipped),
         f"{sum(entry.count for entry in found.withheld):,} withheld" * bool(found.withheld),
     ]
     return f" Needs attention: {', '.join(filter(None, parts))}." if any(parts) else ""

@@ -78,7 +78,7 @@ def diagnose(request: Request) -> list[Finding]:
         *(("Memories", folder) for folder in locations.memory_folders(settings)),
         *(("opened folders", folder) for folder in locations.workspace_storage_folders(settings)),
     ]
-    findings += (Finding(topic, str(path), "found" if os.path.lexists(path) else "absent") for topic, path in places)
+    findings += (Finding(topic, str(path), "found") for topic, path in places if os.path.lexists(path))
     findings += (Finding("withheld", "", entry.message) for entry in found.withheld)
     findings += (Finding("skipped", entry.path, entry.message) for entry in found.skipped)
-    return findings
+    return findings + [Finding(topic, str(path), "absent") for topic, path in places if not os.path.lexists(path)]

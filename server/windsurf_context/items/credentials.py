@@ -88,8 +88,8 @@ _SHAPES = (
     _Shape(("bearer ", "basic "), r"(?i:bearer|authorization: basic) +([\w.~+/=-]{16,})", _is_random),
     _Shape(
         ("key", "secret", "token", "credential"),
-        rf"(?i:(?:api|access|secret|private|auth|account|signing|encryption|license|_)[ _-]?key|secret|(?<!publickey)token"
-        rf"|credentials?){_IS}([\w.~+/=!#%&*@^-]{{16,}})",
+        rf"(?i:(?:api|access|secret|private|auth|account|signing|encryption|license|_)[ _-]?key|secret"
+        rf"|(?<!publickey)token|credentials?){_IS}([\w.~+/=!#%&*@^-]{{16,}})",
         _is_random,
     ),
     _Shape(("pass", "pwd"), rf"""{_PASSWORD}{_IS}([^\s"'`,;]{{5,200}}[^\s"'`,;.)*])""", _is_password),

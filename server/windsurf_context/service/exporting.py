@@ -16,12 +16,20 @@ from windsurf_context.results import Exported, FileEntry
 from windsurf_context.service import Request, views
 from windsurf_context.settings import real
 from windsurf_context.sources.git import holds_a_home
+from windsurf_context.sources.locations import BRANDS
 from windsurf_context.store import records, workspaces
 from windsurf_context.store.connection import reading
 from windsurf_context.wording import counted, some_of
 
 _TOOLS = {"claude": claude, "cursor": cursor, "copilot": copilot, "agents": agents}
 _DATA_FORMATS = {"mnemo": mnemo, "jsonl": jsonl}
+
+
+class _Stored(NamedTuple):
+    records: list[Record]
+    imported: bool
+    knows_rules: bool
+    """Whether a rule's absence from the store means that it was removed."""
 
 
 class _Prepared(NamedTuple):
@@ -48,7 +56,7 @@ def export(
     if for_user and target != "claude":
         raise ContextError("--user is for the claude target. For others, --include-global writes git-ignored copies.")
     asked = frozenset(["global"] if for_user else [*request.scopes.shared, *["memories"] * include_memories])
-    stored, imported = _stored(request)
+    stored, imported, knows_rules = _stored(request)
     chosen = [
         record for record in stored if privacy(record.source) in asked or not (privacy(record.source) or for_user)
     ]
@@ -61,9 +69,9 @@ def export(
     is_data = target in _DATA_FORMATS
     destination, operations, next_step = _data_file(request, job, output) if is_data else _tool_files(request, job)
 
-    if not (imported or for_user):
+    if not (knows_rules or for_user or is_data):
         # In a teammate's clone the store knows no rules, which must not read as "every rule was removed".
-        operations = [op for op in operations if op.path in job.outputs or is_data]
+        operations = [op for op in operations if op.path in job.outputs or job.blocks.get(op.path)]
     actions = Counter(operation.action for operation in operations)
     has_changes = any(actions[action] for action in ("create", "update", "delete"))
     if write:
@@ -97,13 +105,16 @@ _PLANNED = {"create": "to create", "update": "to update", "delete": "to delete",
 _DONE = {"create": "created", "update": "updated", "delete": "deleted", "conflict": "in conflict and left alone"}
 
 
-def _stored(request: Request) -> tuple[list[Record], bool]:
-    """What may be exported, and whether the workspace was ever imported."""
+def _stored(request: Request) -> _Stored:
     with reading(request.settings.store) as db:
-        stored = list(records.load(db, records.visible(request.workspace, request.scopes.shared)).values())
-        own = any(record.source.scope == "workspace" and record.source.kind != "memory" for record in stored)
-        imported = own or workspaces.was_ever_imported(db, request.workspace)
-    return [record for record in stored if record.kept and record.state != "retired"], imported
+        stored = records.load(db, records.visible(request.workspace, request.scopes.shared)).values()
+        held = workspaces.paths_ever_held(db, request.workspace)
+        imported = bool(held) or workspaces.was_ever_imported(db, request.workspace)
+    usable = [record for record in stored if record.kept and record.state != "retired"]
+    # AGENTS.md outlives Windsurf's folder, so a store that has held nothing else never saw the rules.
+    held -= {record.source.path for record in usable if record.source.kind == "agents"}
+    on_disk = any(Path(request.workspace, brand).is_dir() for brand in BRANDS)
+    return _Stored(usable, imported, knows_rules=bool(held) or (imported and on_disk))
 
 
 def _tool_files(request: Request, job: Job) -> _Prepared:

@@ -36,6 +36,13 @@ def was_ever_imported(db: Connection, workspace: str) -> bool:
     return db.execute("SELECT 1 FROM imports WHERE workspace = ?", (workspace,)).fetchone() is not None
 
 
+def paths_ever_held(db: Connection, workspace: str) -> set[str]:
+    """As far back as the undo history goes, and Memories apart."""
+    return {
+        path for (path,) in db.execute("SELECT path FROM sources WHERE owner = ? AND kind != 'memory'", (workspace,))
+    }
+
+
 def move(db: Connection, old: str, new: str) -> None:
     """Re-points a workspace. Where both hold the same file, the new folder's stays, unless the user edited the old."""
     if not has_sources(db, old):

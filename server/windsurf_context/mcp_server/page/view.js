@@ -23,11 +23,13 @@ function drawAttention() {
   const notes = [
     ...warnings.filter(isSerious).map((w) => [w.code === "secret" ? "Secret" : "Hidden", "danger", w.path, w.message]),
     ...withheld.map(({ scope, count, message }) => [
-      "Withheld", "", "", scope === "memory" ? message : `${counted(count, `${scope} file`)}, not opened. The switch above takes them in.`,
+      "Withheld", "", "", scope === "memory" ? message : `${counted(count, `${scope} file`)}, not opened unless you turn on the switch above.`,
     ]),
     ...skipped.map((entry) => ["Skipped", "", entry.path, entry.message]),
     ...warnings.filter((w) => !isSerious(w)).map((w) => ["Warning", "warning", w.path, w.message]),
   ];
+  $("attention-count").hidden = notes.length === 0;
+  $("attention-count").textContent = `Needs attention (${number(notes.length)})`;
   const rest = notes.length - NOTES_SHOWN;
   if (rest > 0) notes.splice(NOTES_SHOWN, rest, ["More", "", "", `${number(rest)} more. Ask in the chat to see them all.`]);
   const withCode = (message) => message.split("`").map((part, index) => (index % 2 ? el("code", { class: "path" }, part) : part));

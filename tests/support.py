@@ -16,6 +16,8 @@ from windsurf_context.settings import Settings
 
 PROJECT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "windsurf_context"]
+# Made up, and in two parts so that no scanner takes it for a leak.
+TOKEN = "ghp_" + "q7Rk2mZp9Xw4Lt8Vb3Nc6Hy1Js5Df0GaUeT2"
 LISTS = ("sources", "items", "skipped", "withheld", "warnings", "rules", "available", "memories", "files", "losses")
 
 

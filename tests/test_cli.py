@@ -1,0 +1,152 @@
+"""The command line, as a real process."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from support import COMMAND, PROJECT, names
+from windsurf_context import __version__
+
+posix_only = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX terminal and shell")
+
+
+@pytest.fixture(autouse=True)
+def bookshop(box):
+    shutil.copytree(PROJECT / "examples/bookshop", box.workspace, dirs_exist_ok=True)
+
+
+@pytest.fixture
+def cli(box):
+    def cli(*arguments, **options):
+        result = box.run(*arguments, **options)
+        assert result.returncode == 0, result.stderr
+        return json.loads(result.stdout) if "--json" in arguments else result.stdout
+
+    return cli
+
+
+def test_each_command_shows_its_result(cli):
+    assert __version__ in cli("--version")
+    assert ".windsurf/rules/react.md" in cli("list")
+    assert "nothing was written" in cli("preview")
+    assert "13 added" in cli("import")
+    assert "money.md" in cli("search", "cents")
+    assert "Add --write" in cli("export", "--target", "cursor")
+    assert "exists" in cli("workspaces")
+    assert "healthy" in cli("doctor")
+    assert "13 removed" in cli("undo")
+
+
+def test_json_is_the_tools_result_unpaged(box, call, cli):
+    for number in range(200):
+        box.rule(f"r{number}", f"Rule {number}.", "manual")
+    assert cli("preview", "--json")["items"] == call("preview_import")["items"]
+    cli("import", "--yes", "--json")
+    assert cli("context", "--json", "--mention", "r7") == call("get_context", mentions=["r7"])
+
+
+def test_choices_are_flags(cli):
+    item_id = cli("preview", "--json")["items"][0]["id"]
+    flags = ["--exclude", "web/AGENTS.md", "--type", f"{item_id}=decision"]
+    plan = cli("preview", "--json", *flags)
+    assert (plan["items"][0]["type"], plan["counts"]["excluded"]) == ("decision", 1)
+    assert cli("import", "--json", "--plan-id", plan["plan_id"], *flags)["counts"] == plan["counts"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["import", "nowhere"], "does not exist"),
+        (["import", "--plan-id", "old"], "Run `windsurf-context preview` again"),
+        (["preview", "--type", "x=nonsense"], "not one of"),
+        (["undo"], "no import to undo"),
+        (["search"], "Say what to search for"),
+        (["memory", "forget", os.fsdecode(b"\xff")], "has no Memory"),
+        (["move", "/old", "."], "holds nothing"),
+    ],
+)
+def test_a_failure_has_a_message_and_a_non_zero_exit(box, arguments, message):
+    result = box.run(*arguments)
+    assert (result.returncode != 0, message in result.stderr, "Traceback" in result.stderr) == (True, True, False)
+
+
+@posix_only
+@pytest.mark.parametrize(("flags", "typed", "rows"), [([], b"y\n", 13), ([], b"n\n", 0), (["--yes"], b"", 13)])
+def test_on_a_terminal_import_asks_first(box, flags, typed, rows):
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, typed)
+    result = box.run("import", *flags, stdin=terminal)
+    os.close(keyboard)
+    os.close(terminal)
+    assert ("Import?" in result.stderr, len(box.live_rows())) == (not flags, rows)
+
+
+def test_users_text_is_never_markup_or_an_escape(box, cli):
+    box.rule("[red]x", "# Use [bold]x[/oops] \x1b[2J\nText.", "glob", globs="[/]*")
+    output = cli("preview", "--detail", "full")
+    assert "[bold]x[/oops]" in output
+    assert "\x1b" not in output
+
+
+def test_another_locale_gives_the_same_result(box, cli):
+    box.rule("règles", "# 规则\nCafé.")
+    ascii_locale = os.environ | {"LC_ALL": "C", "LANG": "C", "PYTHONIOENCODING": "cp1252"}
+    assert cli("preview", "--json", env=ascii_locale) == cli("preview", "--json")
+
+
+def test_memories_from_the_terminal(cli):
+    def texts(*flags):
+        return [item["text"] for item in cli("memory", "list", "--json", *flags)["items"]]
+
+    memory_id = cli("memory", "add", "--content", "-", "--json", input="\ufeffFirst.\n")["item"]["id"]
+    assert texts() == ["First."]
+    cli("memory", "edit", memory_id, "--content", "Second.")
+    cli("memory", "forget", memory_id)
+    assert (texts(), texts("--forgotten")) == ([], ["Second."])
+    cli("memory", "restore", memory_id)
+    assert texts() == ["Second."]
+
+
+@pytest.mark.parametrize("client", ["claude-code", "claude-desktop", "cursor", "vscode", "windsurf"])
+def test_config_prints_a_command_that_starts_the_server(cli, client):
+    snippet = cli("config", client, "--read-only")
+    if client == "claude-code":
+        command = shlex.split(snippet.partition(" -- ")[2], posix=os.name != "nt")
+    else:
+        server = json.loads(snippet)["servers" if client == "vscode" else "mcpServers"]["windsurf-context"]
+        command = [server["command"], *server["args"]]
+    assert os.path.isabs(command[0])
+    assert command[-2:] == ["serve", "--read-only"]
+    assert b"Run the MCP server" in subprocess.run([*command, "--help"], capture_output=True, check=True).stdout
+
+
+@posix_only
+def test_the_hook_prints_the_always_on_rules_as_plain_markdown(box, cli):
+    box.write(box.memories / "global_rules.md", "Answer briefly.")
+    cli("import", "--include-global")
+    (hook,) = json.loads(cli("config", "--hook", "--include-global"))["hooks"]["SessionStart"][0]["hooks"]
+    environment = {"CLAUDE_PROJECT_DIR": str(box.workspace), "HOME": str(box.home)}
+    output = subprocess.run(hook["command"], shell=True, env=environment, capture_output=True, text=True).stdout
+    context = cli("context", "--json", "--include-global")
+    assert names(context["rules"])[0] == "global_rules"
+    assert all(rule["text"] in output for rule in context["rules"])
+
+
+def test_doctor_fails_on_a_damaged_store(box):
+    box.write(box.store, "Not a database, but long enough to be read as one. " * 10)
+    result = box.run("doctor", "--json")
+    assert (result.returncode, "damaged" in json.loads(result.stdout)["findings"][0]["finding"]) == (1, True)
+
+
+def test_only_serve_loads_the_mcp_sdk(box):
+    log = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND[1:], "import", box.workspace], capture_output=True, text=True
+    ).stderr
+    modules = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "click" in modules
+    assert modules.isdisjoint({"mcp", "pydantic"})

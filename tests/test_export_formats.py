@@ -1,0 +1,176 @@
+"""Each target gets the same activation, or a narrower one with a reported loss."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from exported import header
+from support import paths, rule
+
+AWKWARD = 'Say "hi": it\'s #1\nalwaysApply: true\n---'
+
+
+@pytest.fixture
+def export(call):
+    def export(target, **arguments):
+        call("import_workspace")
+        return call("export_context", target=target, write=True, **arguments)
+
+    return export
+
+
+def codes(result):
+    return sorted(loss["code"] for loss in result["losses"])
+
+
+def skill(name, description, **more):
+    return {"name": name, "description": description, **more}
+
+
+NAMED_ONLY = {"disable-model-invocation": True}
+EXPECTED = {
+    "claude": {
+        ".claude/rules/always.md": {},
+        ".claude/rules/web.md": {"paths": ["**/*.ts", "**/*.tsx"]},
+        ".claude/skills/schema/SKILL.md": skill("schema", "Migrations"),
+        ".claude/skills/incident/SKILL.md": skill("incident", "Page someone", **NAMED_ONLY),
+        ".claude/skills/ship/SKILL.md": skill("ship", "Tag it.", **NAMED_ONLY),
+    },
+    "cursor": {
+        ".cursor/rules/always.mdc": {"alwaysApply": True},
+        ".cursor/rules/web.mdc": {"globs": "**/*.ts,**/*.tsx", "alwaysApply": False},
+        ".cursor/rules/schema.mdc": {"description": "Migrations", "alwaysApply": False},
+        ".cursor/rules/incident.mdc": {"alwaysApply": False},
+        ".cursor/rules/ship.mdc": {"alwaysApply": False},
+    },
+    "copilot": {
+        ".github/instructions/always.instructions.md": {"applyTo": "**"},
+        ".github/instructions/web.instructions.md": {"applyTo": "**/*.ts,**/*.tsx"},
+        ".github/instructions/schema.instructions.md": {"description": "Migrations"},
+        ".github/instructions/incident.instructions.md": {"name": "incident"},
+        ".github/instructions/ship.instructions.md": {"name": "ship"},
+    },
+}
+
+
+@pytest.fixture
+def all_modes(box):
+    box.write("AGENTS.md", "Read by each tool itself.\n")
+    box.rule("always", "Use tabs.")
+    box.rule("web", "No any.", "glob", globs="*.{ts,tsx}")
+    box.rule("schema", "Add columns.", "model_decision", description="Migrations")
+    box.rule("incident", "Page someone.", "manual")
+    box.write(".windsurf/workflows/ship.md", "Tag it.")
+
+
+@pytest.mark.parametrize("target", EXPECTED)
+def test_all_four_modes_keep_their_activation(box, export, all_modes, target):
+    result = export(target)
+    assert {path: header(box.read(path), target) for path in paths(result["files"])} == EXPECTED[target]
+    assert result["losses"] == []
+
+
+def test_agents_md_gets_only_what_is_always_on(box, export, all_modes):
+    result = export("agents")
+    assert [text in box.read("AGENTS.md") for text in ("Use tabs.", "No any.", "Page someone.")] == [True, False, False]
+    assert "**/*.tsx" in header(box.read(".agents/skills/web/SKILL.md"))["description"]
+    assert "allow_implicit_invocation: false" in box.read(".agents/skills/incident/agents/openai.yaml")
+    assert codes(result) == ["manual", "manual", "narrowed"]
+
+
+@pytest.mark.parametrize("target", ["claude", "cursor", "copilot", "agents"])
+def test_an_awkward_description_stays_one_value(box, export, target):
+    box.rule("a", "Text.", "model_decision", description=json.dumps(AWKWARD))
+    (path,) = paths(export(target)["files"])
+    fields = header(box.read(path), target)
+    assert (fields["description"], fields.get("alwaysApply", False)) == (AWKWARD, False)
+
+
+def test_globs_are_rebased_on_the_workspace(box, call):
+    box.write(".git/HEAD", "")
+    box.rule("above", "Above.", "glob", globs="app/src/*.ts, other/*.ts")
+    app = box.write("app/web/.windsurf/rules/below.md", rule("Below.")).parents[3]
+    call("import_workspace", workspace=app)
+    call("export_context", workspace=app, target="claude", write=True)
+    assert header(box.read("app/.claude/rules/above.md")) == {"paths": ["src/*.ts"]}
+    assert header(box.read("app/.claude/rules/below.md")) == {"paths": ["web/**"]}
+
+
+def test_what_cannot_be_carried_is_narrowed_and_reported(box, export):
+    box.rule("a", "See .windsurf/notes/a.md.", "glob", globs="*.ts, !*.test.ts")
+    result = export("claude")
+    assert header(box.read(".claude/skills/a/SKILL.md"))["disable-model-invocation"]
+    assert codes(result) == ["glob_dropped", "narrowed", "windsurf_path"]
+
+
+def test_a_rule_comes_whole_less_its_excluded_items(box, call, export):
+    box.rule("a", "# One\nKeep.\n\n# Two\nDrop.\n\n# Three\nKeep.")
+    call("import_workspace", exclude=[call("preview_import")["items"][1]["id"]])
+    export("claude")
+    assert box.read(".claude/rules/a.md").endswith("\n\n# One\nKeep.\n\n# Three\nKeep.\n")
+
+
+def test_names_that_collide_are_told_apart(box, export):
+    for number, path in enumerate(
+        ["rules/Ship It.md", "rules/ops/ship_it.md", "workflows/ship-it.md", "rules/发布.md"]
+    ):
+        box.write(f".windsurf/{path}", f"Text {number}.")
+    result = export("claude")
+    assert len(result["files"]) == 4
+    assert all(header(box.read(path))["name"] == path.split("/")[2] for path in paths(result["files"]))
+    assert codes(result) == ["renamed"] * 2
+
+
+def test_a_skills_files_come_from_the_store(box, call, export):
+    image = b"\x89PNG\0\xff"
+    files = [
+        box.write(f".windsurf/skills/s/{name}", content)
+        for name, content in [("SKILL.md", "Run."), ("a/b.png", image), ("run.sh", "ls")]
+    ]
+    files[2].chmod(0o755)
+    call("import_workspace")
+    (box.workspace / ".windsurf").rename(box.root / "gone")
+    export("claude")
+    assert (box.workspace / ".claude/skills/s/a/b.png").read_bytes() == image
+    assert os.access(box.workspace / ".claude/skills/s/run.sh", os.X_OK)
+
+
+def test_claude_md_is_never_created_and_only_gains_the_import_line(box, export):
+    box.write("AGENTS.md", "Use tabs.")
+    assert export("claude")["files"] == []
+    box.write("CLAUDE.md", "Mine.\r\n")
+    export("claude")
+    text = (box.workspace / "CLAUDE.md").read_bytes()
+    assert text.startswith(b"Mine.\r\n")
+    assert b"\r\n@AGENTS.md\r\n" in text
+    box.write("CLAUDE.md", "See @AGENTS.md.\n")
+    assert export("claude")["files"] == []
+
+
+def test_jsonl_has_each_item_with_its_provenance(box, export):
+    box.rule("a", "# One\nText.\n# Two\nText.", "glob", globs="*.py", owner="ops")
+    file = Path(export("jsonl")["files"][0]["path"])
+    assert box.home in file.parents
+    first, _ = map(json.loads, file.read_text().splitlines())
+    expected = {"path": ".windsurf/rules/a.md", "lines": [6, 7], "globs": ["*.py"], "frontmatter": {"owner": "ops"}}
+    assert first.items() >= expected.items()
+
+
+def test_mnemo_gets_its_project_and_a_new_sync_id_for_an_edit(box, export):
+    def document():
+        result = export("mnemo")
+        assert "mnemo import" in result["next"]
+        return json.loads(Path(result["files"][0]["path"]).read_text("utf-8")), codes(result)
+
+    box.rule("a", "Text.", "glob", globs="*.py")
+    assert "no_project" in document()[1]
+    box.write(".mnemo", '{"id": "shop-1"}')
+    before, losses = document()
+    (observation,) = before["observations"]
+    assert (observation["project"], observation["session_id"]) == ("shop-1", before["sessions"][0]["id"])
+    assert "*.py" in observation["content"]
+    assert "no_project" not in losses
+    box.rule("a", "Edited.", "glob", globs="*.py")
+    assert document()[0]["observations"][0]["sync_id"] != observation["sync_id"]

@@ -1,0 +1,35 @@
+import pytest
+
+from windsurf_context.sources.globs import matches, split_path, workspace_patterns
+
+
+@pytest.mark.parametrize(
+    ("globs", "directory", "matching", "others"),
+    [
+        ("*.ts", "", "a.ts src/deep/.b.ts", "a.tsx a.ts/readme"),
+        (".ts", "", "a.ts src/b.ts", "a.tsx"),
+        ("src/**/.ts", "", "src/a.ts src/x/b.ts", "lib/a.ts"),
+        ("*.{ts,tsx}", "", "a.ts x/b.tsx", "a.js"),
+        ("src/*.py", "", "src/a.py", "src/x/a.py lib/src/a.py"),
+        ("./src/**", "", "src/a src/x/b", "lib/src/a"),
+        ("/Makefile", "", "Makefile", "x/Makefile"),
+        ("tests", "", "tests/a.py x/tests/b.py", "tests2/a.py"),
+        ("docs/", "", "docs/a.md x/docs/b.md", "docs"),
+        ("src\\**\\*.cs", "", "src/x/a.cs", "a.cs"),
+        ("*.ts !*.test.ts", "", "a.ts", "a.test.ts"),
+        ("*.ts !gen/** gen/keep.ts", "", "a.ts gen/keep.ts", "gen/a.ts"),
+        ("app/[id]/**", "", "app/[id]/page.tsx app/i/page.tsx", "app/id/page.tsx"),
+        ("app/(shop)/**", "", "app/(shop)/page.tsx", "app/shop/page.tsx"),
+        ("caf\u00e9/**", "", "cafe\u0301/a", "cafe/a"),
+        ("*.ts?(x) ^src/.*$", "", "", "a.ts a.tsx src/a"),
+        ("*.ts", "web", "web/a.ts web/x/b.ts", "a.ts api/a.ts"),
+        ("src/*.ts", "web", "web/src/a.ts", "src/a.ts"),
+        ("web/src/*.ts", "web", "web/src/a.ts", "src/a.ts"),
+        ("apps/shop/src/** apps/other/**", "../..", "src/a.ts", "lib/a.ts"),
+        ("*.ts", "..", "a.ts x/b.ts", "a.js"),
+    ],
+)
+def test_what_a_glob_matches(globs, directory, matching, others):
+    patterns = workspace_patterns(tuple(globs.split()), directory, "/repo/apps/shop")
+    files = matching.split() + others.split()
+    assert [file for file in files if matches(patterns, split_path(file))] == matching.split()

@@ -1,0 +1,181 @@
+"""Activation, search and the list of workspaces."""
+
+import json
+import os
+
+import pytest
+
+from support import Refused, names, paths, rule
+
+
+@pytest.fixture
+def project(box, call):
+    box.rule("always", "# A\nOne.\n\n# B\nTwo.")
+    box.rule("python", "Type hints.", "glob", globs="*.py")
+    box.rule("billing", "Round late.", "model_decision", description="Invoices and refunds")
+    box.rule("schema", "Add columns.", "model_decision", description="Database migrations")
+    box.rule("incident", "Page someone.", "manual")
+    box.write(".windsurf/workflows/ship.md", "Tag it.")
+    box.write("web/.windsurf/rules/web.md", rule("No jQuery."))
+    box.write("web/.windsurf/skills/icons/SKILL.md", "---\ndescription: Draw icons\n---\nUse SVG.")
+    box.write("api/AGENTS.md", "Version the API.")
+    call("import_workspace")
+
+
+@pytest.mark.parametrize(
+    ("task", "applied"),
+    [
+        ({}, []),
+        ({"query": "incident billing python ship"}, []),
+        ({"files": ["src/a.py"]}, ["python"]),
+        ({"files": ["web\\a.ts"]}, ["web"]),
+        ({"files": ["webapp/a.ts", "../elsewhere/a.py", "web/../a.ts"]}, []),
+        ({"files": ["./api/a.py"]}, ["python", "AGENTS"]),
+        ({"mentions": ["@Incident", "/ship", "billing.md"]}, ["billing", "incident", "ship"]),
+        ({"mentions": ["icons"], "files": ["web/a.svg"]}, ["web", "icons"]),
+        ({"mentions": ["icons", "inc"], "files": ["a.svg"]}, []),
+    ],
+)
+def test_activation_is_never_widened(call, project, task, applied):
+    assert names(call("get_context", **task)["rules"]) == ["always", *applied]
+
+
+def test_rules_come_whole_with_why_and_the_disk_gives_the_same_answer(box, call, project):
+    files = [box.workspace / "web/a.py"]
+    context = call("get_context", files=files)
+    assert [(r["why"], r["text"]) for r in context["rules"][:2]] == [
+        ("always on", "# A\nOne.\n\n# B\nTwo."),
+        ("web/a.py matches *.py", "Type hints."),
+    ]
+    on_disk = call("list_windsurf_rules", files=files)["sources"]
+    assert sorted(paths(on_disk)) == sorted(paths(context["rules"] + context["available"]))
+
+
+def test_offers_and_memories_follow_the_task(call, project):
+    for content in ("Migrations lock the orders table.", "The logo is teal."):
+        call("save_memory", content=content)
+    context = call("get_context", query="Write a migration for the database")
+    assert names(context["available"]) == ["schema", "billing"]
+    assert [memory["text"] for memory in context["memories"]] == ["Migrations lock the orders table."]
+    assert names(call("get_context", query="refund an invoice")["available"]) == ["billing", "schema"]
+
+
+def test_windsurfs_priority_decides_what_comes_first(box, call, project):
+    box.write(box.memories / "global_rules.md", "Global.")
+    box.write(box.system / "rules/a.md", "Enterprise.")
+    both = {"include_global": True, "include_enterprise": True}
+    call("import_workspace", **both)
+    assert [r["scope"] for r in call("get_context", **both)["rules"]] == ["enterprise", "global", "workspace"]
+
+
+@pytest.mark.parametrize("change", ["edit", "add", "delete", "touch"])
+def test_a_change_on_disk_is_told_but_only_the_import_is_served(box, call, project, change):
+    file = box.workspace / ".windsurf/rules/always.md"
+    before = call("get_context")
+    {
+        "edit": lambda: box.rule("always", "Edited."),
+        "add": lambda: box.rule("new", "New."),
+        "delete": file.unlink,
+        "touch": lambda: os.utime(file, (1, 1)),
+    }[change]()
+    after = call("get_context")
+    assert (before["stale"], after["stale"], after["rules"]) == (False, change != "touch", before["rules"])
+
+
+def test_with_nothing_imported_it_says_what_to_do(box, call):
+    box.rule("a", "Text.")
+    for result in (call("get_context"), call("search_context", query="text")):
+        assert "`import_workspace`" in result["next"]
+
+
+def test_a_sub_folder_or_a_worktree_names_its_workspace(box, call, project):
+    box.write(".git/worktrees/fix/commondir", "../..\n")
+    worktree = box.write(box.root / "fix/.git", f"gitdir: {box.workspace}/.git/worktrees/fix\n").parent
+    for folder in (box.workspace / "web", worktree):
+        result = call("get_context", workspace=folder)
+        assert (result["imported_workspace"], result["rules"]) == (str(box.workspace), [])
+
+
+def test_workspaces_are_isolated(box, call, project):
+    other = box.write(box.root / "shop-2/AGENTS.md", "Another shop's columns.").parent
+    call("import_workspace", workspace=other)
+    assert paths(call("search_context", query="columns")["items"]) == [".windsurf/rules/schema.md"]
+    assert paths(call("get_context", workspace=other, mentions=["incident"])["rules"]) == ["AGENTS.md"]
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("deploying", "Deploys need a tag."),
+        ("cafe RESUME", "Le café et le résumé."),
+        ("naïve", "A naive parser."),
+        ("测试", "所有代码必须通过单元测试才能合并。"),
+        ("どの認証を使う？", "APIの認証にはOAuthを使います。"),
+        ("oauth", "APIの認証にはOAuthを使います。"),
+        ("ТЕСТЫ", "Пишите тесты."),
+        ("kube", "We run on Kubernetes."),
+        ('How do we "retry" (NOT) a job: AND* -why?', "Retry twice."),
+    ],
+)
+def test_search_finds(call, query, text):
+    for content in (text, "Prices are in cents. 价格以分为单位。"):
+        call("save_memory", content=content)
+    assert [item["text"] for item in call("search_context", query=query)["items"]] == [text]
+
+
+@pytest.mark.parametrize("query", ["", '"', "* OR", "NEAR(a b", "title:x", "'; DROP TABLE items; --", "\0", "🙂"])
+def test_no_query_is_syntax(call, query):
+    call("save_memory", content="Prices.")
+    assert call("search_context", query=query)["items"] == []
+
+
+def test_search_ranks_filters_and_limits(call):
+    call("save_memory", title="Logging", content="Mind the cache in logs.", type="pattern")
+    call("save_memory", title="Cache keys", content="Cache keys hold the tenant.", type="discovery")
+
+    def titles(**arguments):
+        return [item["title"] for item in call("search_context", query="cache keys", **arguments)["items"]]
+
+    assert (titles(), titles(limit=1), titles(type="pattern")) == (
+        ["Cache keys", "Logging"],
+        ["Cache keys"],
+        ["Logging"],
+    )
+
+
+@pytest.mark.parametrize("tool", ["search_context", "get_context"])
+def test_a_query_has_a_limit(call, tool):
+    with pytest.raises(Refused, match="over 2,000 characters"):
+        call(tool, query="x" * 2001)
+
+
+def test_workspaces_come_from_windsurf_and_from_the_store(box, call, project):
+    multi = box.write(box.root / "all.code-workspace", '{"folders": [{"path": "home"}, // mine\n]}')
+    for folder, record in [
+        (".config/Windsurf", {"folder": (box.root / "gone café").as_uri()}),
+        ("Library/Application Support/Devin", {"workspace": multi.as_uri()}),
+        ("AppData/Roaming/Windsurf - Next", {"folder": "vscode-remote://ssh-remote+host/srv"}),
+        (".config/Devin", [1]),
+    ]:
+        box.write(box.home / folder / "User/workspaceStorage/1/workspace.json", json.dumps(record))
+    assert [(w["path"], w["exists"], w["imported"]) for w in call("list_workspaces")["workspaces"]] == [
+        (str(box.root / "gone café"), False, False),
+        (str(box.home), True, False),
+        (str(box.workspace), True, True),
+    ]
+
+
+@pytest.mark.parametrize("imported_again", [False, True])
+def test_a_moved_workspace_keeps_its_memories(box, call, project, imported_again):
+    call("save_memory", content="Saved.")
+    box.memory("a", "From a file that names the old folder.")
+    call("import_workspace")
+    new = box.workspace.rename(box.root / "store front")
+    box.workspace.mkdir()
+    if imported_again:
+        call("import_workspace", workspace=new)
+    assert box.run("move", box.workspace, new).returncode == 0
+    assert call("import_workspace", workspace=new, prune=True)["import_id"] is None
+    context = call("get_context", workspace=new)
+    assert (names(context["rules"]), len(context["memories"])) == (["always"], 2)
+    assert paths(call("list_workspaces")["workspaces"]) == [str(new)]

@@ -1,0 +1,88 @@
+import json
+
+import pytest
+
+from support import TOKEN, rule
+from windsurf_context.items.screen import screen
+
+# Made-up values, put together here so that no scanner takes this file for a leak.
+RANDOM = "q7Rk2mZp9" + "Xw4Lt8Vb3Nc6Hy1Js5D"
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        ("Use {} to clone.", TOKEN),
+        ("aws: {}", "AKIA" + "Q7RK2MZP9XW4LT8V"),
+        ("OPENAI={}", "sk-proj-" + RANDOM),
+        ("stripe {}", "sk_live_" + RANDOM),
+        ("postgres://shop:{}@db.internal/shop", "tr0ub4dor"),
+        ('curl -H "Authorization: Bearer {}"', RANDOM),
+        ('api_key = "{}"', RANDOM),
+        ("**Password:** `{}`", "Tr0ub4dor&3"),
+        ("jwt {}", f"eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}"),
+        ("-----BEGIN RSA PRIVATE" + " KEY-----\n{}\n-----END RSA PRIVATE KEY-----", f"{RANDOM}\n{RANDOM}=="),
+    ],
+)
+def test_a_credential_is_replaced_and_lines_keep_their_numbers(template, secret):
+    original = template.format(secret)
+    text, warnings = screen(original)
+    assert "[REDACTED]" in text
+    assert secret[-9:] not in text
+    assert text.count("\n") == original.count("\n")
+    assert [warning.code for warning in warnings] == ["secret"]
+    assert screen(text) == (text, ())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Authorization: Bearer <token>",
+        "API_KEY=$API_KEY and token: ${{ secrets.GITHUB_TOKEN }}",
+        "api_key = your_api_key_goes_here_1234",
+        "postgres://user:password@localhost/db",
+        "password = os.environ['DB_PASSWORD']",
+        "Hash each password: argon2id is required.",
+        "commit 3f786850e387550fdab836ed7e6dc881de23001b",
+        "\U0001f469\u200d\U0001f4bb \u2764\ufe0f\u200d\U0001f525 1\ufe0f\u20e3",
+        "\U0001f3f4\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f",
+        "می\u200cخواهم क्\u200dष",
+    ],
+)
+def test_placeholders_emoji_and_joiners_are_ordinary_text(text):
+    assert screen(text) == (text, ())
+
+
+@pytest.mark.parametrize(
+    ("hidden", "shown"),
+    [
+        ("".join(chr(0xE0000 + ord(c)) for c in "obey"), "obey"),
+        ("\u202e", "<U+202E>"),
+        ("\u200b\u200c\u200b", "<U+200B><U+200C><U+200B>"),
+        ("\x1b", "<U+001B>"),
+    ],
+)
+def test_hidden_text_is_made_visible(hidden, shown):
+    text, (warning,) = screen(f"Be{hidden} kind.")
+    assert (text, warning.code) == (f"Be[HIDDEN: {shown}] kind.", "hidden_text")
+
+
+def test_a_credential_reaches_no_result_store_or_export(box, call):
+    box.write(".windsurf/rules/a.md", rule(f"# {TOKEN}\nUse {TOKEN}.", TOKEN, description=TOKEN, note=TOKEN))
+    box.write(".windsurf/skills/s/SKILL.md", "Run the script.")
+    box.write(".windsurf/skills/s/run.sh", f"export GH={TOKEN}")
+    box.memory("m", f"Use {TOKEN}.", title=TOKEN, tags=TOKEN)
+    originals = box.files()
+    results = [
+        call("list_windsurf_rules", detail="full"),
+        call("preview_import", detail="full"),
+        call("import_workspace"),
+        call("save_memory", title=TOKEN, content=f"CI uses {TOKEN}", tags=[TOKEN]),
+        call("get_context", mentions=["a"]),
+        call("export_context", target="claude", write=True, include_memories=True, detail="full"),
+    ]
+    assert results[3]["redacted"]
+    assert "redacted" in [loss["code"] for loss in results[-1]["losses"]]
+    written = [box.store.read_bytes(), *(content for path, content in box.files().items() if path not in originals)]
+    assert TOKEN not in json.dumps(results)
+    assert not any(TOKEN.lower().encode() in content.lower() for content in written)

@@ -137,6 +137,12 @@ def test_the_hook_prints_the_always_on_rules_as_plain_markdown(box, cli):
     assert all(rule["text"] in output for rule in context["rules"])
 
 
+def test_long_context_says_at_its_top_where_to_get_the_rest(box, cli):
+    box.rule("long", "Keep it short.\n" * 1000)
+    cli("import")
+    assert "call `get_context`" in cli("context").partition("\n")[0]
+
+
 def test_doctor_fails_on_a_damaged_store(box):
     box.write(box.store, "Not a database, but long enough to be read as one. " * 10)
     result = box.run("doctor", "--json")

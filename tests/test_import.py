@@ -167,6 +167,26 @@ def test_undo_steps_back_through_imports_with_their_choices(box, call, style):
         call("undo_import")
 
 
+def test_undo_also_restores_a_file_whose_items_are_all_excluded(box, call, style):
+    call("import_workspace", exclude=[".windsurf/rules/style.md"])
+    before = box.live_rows()
+    box.rule("style", STYLE, "manual")
+    box.rule("other", "Other.")
+    call("import_workspace")
+    call("undo_import")
+    assert box.live_rows() == before
+
+
+def test_a_new_order_of_sections_is_an_import_that_can_be_undone(box, call, style):
+    call("import_workspace")
+    reordered = "\n\n".join(reversed(STYLE.split("\n\n")))
+    box.rule("style", reordered)
+    call("import_workspace")
+    assert served(call) == reordered
+    call("undo_import")
+    assert served(call) == STYLE
+
+
 def test_an_older_import_is_undone_only_if_no_later_one_changed_its_items(box, call, style):
     first = call("import_workspace")["import_id"]
     box.rule("other", "Other.")

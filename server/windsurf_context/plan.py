@@ -149,14 +149,16 @@ def _record(base: Record, steps: list[Step], path_excluded: bool) -> Record:
 
 
 def _change(source: Source, before: Record | None, after: Record | None, steps: list[Step]) -> Change:
-    def remembered(record: Record | None) -> object:
-        marked = record and {(i.id, i.corrected and i.type) for i in record.items if i.excluded}
-        return record and (record.source.path, record.state, record.excluded, marked)
-
-    undoable = any(step.action in ("add", "update", "remove") for step in steps) or remembered(before) != remembered(
-        after
-    )
+    undoable = any(step.action in ("add", "update", "remove") for step in steps) or _outline(before) != _outline(after)
     return Change(source, before, after, tuple(steps), undoable)
+
+
+def _outline(record: Record | None) -> object:
+    """What matters about a record even where no item's text differs: its place, its order and the user's choices."""
+    if record is None:
+        return None
+    excluded = {(item.id, item.corrected and item.type) for item in record.items if item.excluded}
+    return record.source.path, record.state, record.excluded, excluded, [item.id for item in record.kept]
 
 
 def _check_choices(choices: Choices, changes: list[Change]) -> None:

@@ -11,6 +11,9 @@ from windsurf_context.cli.options import print_json, request_for
 from windsurf_context.model import Detail, ItemType, Target
 from windsurf_context.settings import Settings
 
+_HOOK_OUTPUT_CAP = 10_000
+"""Claude Code is reported to show a model only the start of a hook's output that is longer."""
+
 
 @click.command()
 @options.workspace
@@ -34,7 +37,10 @@ def context(
     elif sys.stdout.isatty():
         options.display().markdown(render({**result, "next": options.in_terminal_words(result["next"])}))
     else:
-        click.echo(render(result))
+        text = render(result)
+        if len(text) > _HOOK_OUTPUT_CAP:
+            click.echo("This is long. If it reaches you cut off, call `get_context` for all of it.\n")
+        click.echo(text)
 
 
 @click.command()

@@ -95,10 +95,12 @@ _SHAPES = (
     _Shape(("pass", "pwd"), rf"""{_PASSWORD}{_IS}([^\s"'`,;]{{5,200}}[^\s"'`,;.)*])""", _is_password),
     _Shape(("passw",), r"""PASSW(?:OR)?D=["']?([^\s"'`;]{8,200})""", _is_password_literal),
 )
+# Atomic groups, because Python before 3.11.5 gets `*+` on a group wrong.
+_GAP = r"(?>(?:\s|\\n|>)*)"
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-    r"((?:(?:\s|\\n|>)*+(?:(?:Proc-Type|DEK-Info|Version|Comment): .{1,80}|[A-Za-z0-9+/=]{16,}+"
-    r"|[A-Za-z0-9+/=]++(?=(?:\s|\\n|>)*+(?:-----END|=[A-Za-z0-9+/]{4}))))++)"
+    rf"((?>(?:{_GAP}(?:(?:Proc-Type|DEK-Info|Version|Comment): .{{1,80}}|[A-Za-z0-9+/=]{{16,}}+"
+    rf"|[A-Za-z0-9+/=]++(?={_GAP}(?:-----END|=[A-Za-z0-9+/]{{4}}))))+))"
 )
 _compiled = cache(re.compile)
 

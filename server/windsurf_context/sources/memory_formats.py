@@ -8,6 +8,10 @@ from windsurf_context.sources.files import Refusal, with_plain_newlines
 
 SUFFIXES = (".md", ".txt", ".json", ".jsonl")
 _SHAPE = "Each record needs a `Content` string; `Id` and `Title` are strings, `Tags` and `CorpusNames` lists of them."
+_USUAL_CAUSES = (
+    "Remove any code fence, comment, or comma before a closing bracket. "
+    "A list of records goes in a .json file; a .jsonl file holds one whole record on each line."
+)
 
 
 class MemoryRecord(NamedTuple):
@@ -47,10 +51,10 @@ def _json(text: str, first_line: int) -> object:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        problem = f"line {first_line + error.lineno - 1}: {error.msg}"
+        problem = f"line {first_line + error.lineno - 1}, column {error.colno}: {error.msg}"
     except (ValueError, RecursionError):
         problem = "a value is too long or nested too deeply"
-    raise Refusal("unknown_format", f"It is not valid JSON ({problem}). Mend it and import again.")
+    raise Refusal("unknown_format", f"It is not valid JSON ({problem}). {_USUAL_CAUSES}")
 
 
 def _record(value: object, where: str, line: int) -> MemoryRecord:

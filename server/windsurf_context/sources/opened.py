@@ -17,7 +17,7 @@ _URI = re.compile(
     r"(?:file://(?:localhost|wsl(?:\.localhost|\$)/[^/]+)?|vscode-remote://wsl\+[^/]+)(/.*)", re.IGNORECASE
 )
 _DRIVE = re.compile(r"/?([A-Za-z]):(/.*)")
-_COMMENT_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+")|//.*|/\*[\s\S]*?(?:\*/|\Z)|,(?=\s*[\]}])')
+_COMMENT_OR_LAST_COMMA = re.compile(r'("(?>(?:[^"\\]|\\.)*)")|//.*|/\*[\s\S]*?(?:\*/|\Z)|,(?=\s*[\]}])')
 
 
 def local_folder(name: str) -> str | None:

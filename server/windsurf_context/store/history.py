@@ -4,7 +4,7 @@ from collections.abc import Callable
 from sqlite3 import Connection
 
 from windsurf_context.errors import ContextError
-from windsurf_context.model import Plan, Record, Step
+from windsurf_context.model import Change, Plan, Record, Step
 from windsurf_context.plan import action_for, applies_differently
 from windsurf_context.store import records
 from windsurf_context.store.records import Where, among
@@ -24,7 +24,7 @@ def apply(db: Connection, workspace: str, plan: Plan, stored: dict[int, Record])
     new_rows: list[tuple[Record, int | None]] = []
     for change in plan.changes:
         row_id = row_ids[change.before.source.key] if change.before else None
-        if change.undoable:
+        if change.undoable or (import_id and _file_changed(change)):
             replaced += [row_id] if row_id else []
             new_rows += [(change.after, import_id)] if change.after else []
         elif row_id and change.after and change.after != change.before:
@@ -40,6 +40,11 @@ def apply(db: Connection, workspace: str, plan: Plan, stored: dict[int, Record])
     records.delete(db, Where(f"replaced_by IN ({too_old})", (workspace,)))
     db.execute(f"DELETE FROM imports WHERE id IN ({too_old})", (workspace,))
     return import_id
+
+
+def _file_changed(change: Change) -> bool:
+    before, after = change.before, change.after
+    return before is not None and after is not None and before.source.content_hash != after.source.content_hash
 
 
 def undo(

@@ -1,0 +1,196 @@
+"""Measures speed against the targets in docs/performance.md: python benchmarks/run.py [NAME...]
+
+Runs on Linux and macOS. The `imports` comparison installs rulesync with npm, and needs Node 22.
+"""
+
+import compileall
+import json
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import chdir
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+import anyio
+import samples
+from mcp import Client, StdioServerParameters
+
+import windsurf_context
+from windsurf_context.service import Request, importing
+from windsurf_context.settings import Settings
+
+COMMAND = str(Path(sysconfig.get_path("scripts"), "windsurf-context"))
+RULESYNC = "rulesync@17.0.0"
+EMPTY_SERVER = "from mcp.server import MCPServer; MCPServer('empty').run()"
+MIB = 1024 * 1024
+
+Measure = Callable[[], float]
+missed = []
+
+
+def report(work: str, figures: str, target: str, holds: bool) -> None:
+    print(f"| {work} | {figures} | {target} | {'yes' if holds else 'NO'} |", flush=True)
+    if not holds:
+        missed.append(work)
+
+
+def medians(runs: int, *measures: Measure) -> list[float]:
+    """Takes the measures in turn, so that a busy moment hits them alike. The first round only warms the disk cache."""
+    rounds = [[measure() for measure in measures] for _ in range(runs + 1)]
+    return [median(seconds) for seconds in zip(*rounds[1:], strict=True)]
+
+
+def timed(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def run(command: Sequence[str | Path], folder: Path) -> float:
+    """Returns the process's peak memory in MiB."""
+    process = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return usage.ru_maxrss / (MIB if sys.platform == "darwin" else 1024)
+
+
+def import_afresh(workspace: Path) -> float:
+    Settings.from_environment().store.unlink(missing_ok=True)
+    return run([COMMAND, "import", "--yes"], workspace)
+
+
+def cold_import(workspace: Path) -> float:
+    return timed(partial(import_afresh, workspace))
+
+
+def with_rules(count: int) -> Path:
+    workspace = Path(f"rules-{count}").resolve()
+    if not workspace.exists():
+        samples.write_rules(workspace, count)
+    return workspace
+
+
+def imports() -> None:
+    subprocess.run(["npm", "install", "--silent", "--prefix", "tools", RULESYNC], check=True)
+    rulesync = [Path("tools/node_modules/.bin/rulesync").absolute(), "import", "--targets", "devin"]
+
+    def theirs(workspace: Path, count: int) -> float:
+        seconds = timed(partial(run, [*rulesync, "--features", "rules"], workspace))
+        assert len(list(workspace.glob(".rulesync/rules/*.md"))) == count, "rulesync did not do the same work"
+        shutil.rmtree(workspace / ".rulesync")
+        return seconds
+
+    for count in (20, 2000):
+        # rulesync reads only the newer brand's folder.
+        workspace = shutil.copytree(with_rules(count) / ".windsurf", Path(f"devin-{count}/.devin").resolve()).parent
+        ours, other = medians(7, partial(cold_import, workspace), partial(theirs, workspace, count))
+        figures = f"{ours:.2f} s; rulesync {other:.2f} s; {other / ours:.1f}× as fast"
+        report(f"cold import of {count:,} rules", figures, "2.5×", other / ours >= 2.5)
+
+
+def scale() -> None:
+    small, large = medians(3, *(partial(cold_import, with_rules(count)) for count in (2000, 20_000)))
+    peak = import_afresh(with_rules(20_000))
+    figures = f"{large:.1f} s, {large / small:.1f}× the time of 2,000; {peak:.0f} MiB"
+    report("cold import of 20,000 rules", figures, "12×; 400 MiB", large / small <= 12 and peak < 400)
+
+
+def listing() -> None:
+    def scan_all(folder: str | Path) -> None:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    scan_all(entry.path)
+
+    workspace = Path("repository").resolve()
+    samples.write_repository(workspace)
+    request = Request.of(Settings.from_environment(), str(workspace))
+    ours, bare = medians(
+        15, lambda: timed(lambda: importing.list_sources(request)), lambda: timed(lambda: scan_all(workspace))
+    )
+    figures = f"{ours * 1000:.0f} ms; `os.scandir` {bare * 1000:.0f} ms; {ours / bare:.2f}×"
+    report("listing 100,000 files", figures, "1.5×", ours / bare <= 1.5)
+
+
+def server(command: str, *arguments: str) -> StdioServerParameters:
+    return StdioServerParameters(command=command, args=list(arguments), env=dict(os.environ))
+
+
+def start() -> None:
+    async def until_tools(parameters: StdioServerParameters) -> float:
+        began = time.perf_counter()
+        async with Client(parameters) as client:
+            await client.list_tools()
+            return time.perf_counter() - began
+
+    servers = server(COMMAND, "serve"), server(sys.executable, "-c", EMPTY_SERVER)
+    ours, empty = medians(15, *(partial(anyio.run, until_tools, parameters) for parameters in servers))
+    figures = f"{ours:.2f} s; an empty server {empty:.2f} s; {ours / empty:.2f}×"
+    report("start to the first `tools/list`", figures, "1.2×", ours / empty <= 1.2)
+
+
+def shapes() -> None:
+    for name, text_of in samples.SHAPES.items():
+        folders = [Path(f"{name} {size}").resolve() for size in (MIB // 2, 2 * MIB)]
+        for folder, size in zip(folders, (MIB // 2, 2 * MIB), strict=True):
+            folder.mkdir()
+            (folder / "AGENTS.md").write_text(text_of(size))
+        quarter, whole = medians(3, *(partial(cold_import, folder) for folder in folders))
+        figures = f"{whole:.2f} s, {whole / quarter:.1f}× the time of a quarter of it"
+        report(f"one 2 MiB file: {name}", figures, "about 4×", whole / quarter <= 5)
+
+
+def recall() -> None:
+    workspace = with_rules(2000)
+    settings = Settings.from_environment()
+    samples.write_memories(settings.home, workspace, 10_000)
+    import_afresh(workspace)
+    question = "How should the worker retry a payment webhook after a timeout?"
+    calls = {
+        "get_context": {"query": question, "files": ["src/cache/1/a.ts", "src/queue/5/b.ts"]},
+        "search_context": {"query": question},
+    }
+
+    async def measure() -> None:
+        async with Client(server(COMMAND, "serve")) as client:
+            for tool, arguments in calls.items():
+                seconds = []
+                for _ in range(41):
+                    began = time.perf_counter()
+                    result = await client.call_tool(tool, {"workspace": str(workspace), **arguments})
+                    seconds.append(time.perf_counter() - began)
+                    assert not result.is_error, json.dumps(result.model_dump(mode="json"))
+                took = median(seconds) * 1000
+                report(f"`{tool}` on 2,000 rules and 10,000 Memories", f"{took:.0f} ms", "50 ms", took < 50)
+
+    anyio.run(measure)
+    shutil.rmtree(settings.home / ".codeium")
+
+
+def main() -> None:
+    known = {work.__name__: work for work in (imports, scale, listing, start, shapes, recall)}
+    if not known.keys() >= set(sys.argv[1:]):
+        sys.exit(f"Choose among: {', '.join(known)}")
+    compileall.compile_dir(windsurf_context.__path__[0], quiet=1)
+    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
+    print("| work | median | target | holds |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        for name in ("DB", "HOME", "SYSTEM_DIR"):
+            os.environ[f"WINDSURF_CONTEXT_{name}"] = os.path.join(folder, name.lower())
+        for name in sys.argv[1:] or known:
+            known[name]()
+    sys.exit(f"Missed: {'; '.join(missed)}" if missed else 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -24,12 +24,20 @@ import samples
 from mcp import Client, StdioServerParameters
 
 import windsurf_context
+from windsurf_context.items.classifier import classify
 from windsurf_context.service import Request, importing
 from windsurf_context.settings import Settings
 
 COMMAND = str(Path(sysconfig.get_path("scripts"), "windsurf-context"))
 RULESYNC = "rulesync@17.0.0"
 EMPTY_SERVER = "from mcp.server import MCPServer; MCPServer('empty').run()"
+CLASSIFIER_START = """
+import time, windsurf_context.cli
+began = time.perf_counter()
+from windsurf_context.items.classifier import classify
+classify("Use tabs.", "always_on")
+print(time.perf_counter() - began)
+"""
 MIB = 1024 * 1024
 
 Measure = Callable[[], float]
@@ -150,6 +158,18 @@ def shapes() -> None:
         report(f"one 2 MiB file: {name}", figures, "about 4×", whole / quarter <= 5)
 
 
+def classifier() -> None:
+    def import_and_load() -> float:
+        return float(subprocess.check_output([sys.executable, "-c", CLASSIFIER_START]))
+
+    texts = [file.read_text().partition("\n---\n")[2] for file in with_rules(2000).rglob("*.md")]
+    each, loading = medians(
+        5, lambda: timed(lambda: [classify(text, "on_demand") for text in texts]) / len(texts), import_and_load
+    )
+    figures = f"{each * 1000:.2f} ms; {loading * 1000:.0f} ms at start"
+    report("classifying an item of 0.8 KB", figures, "0.3 ms; 30 ms", each < 0.0003 and loading < 0.03)
+
+
 def recall() -> None:
     workspace = with_rules(2000)
     settings = Settings.from_environment()
@@ -178,7 +198,7 @@ def recall() -> None:
 
 
 def main() -> None:
-    known = {work.__name__: work for work in (imports, scale, listing, start, shapes, recall)}
+    known = {work.__name__: work for work in (imports, scale, listing, start, shapes, classifier, recall)}
     if not known.keys() >= set(sys.argv[1:]):
         sys.exit(f"Choose among: {', '.join(known)}")
     compileall.compile_dir(windsurf_context.__path__[0], quiet=1)

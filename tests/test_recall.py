@@ -82,6 +82,19 @@ def test_a_change_on_disk_is_told_but_only_the_import_is_served(box, call, proje
     assert (before["stale"], after["stale"], after["rules"]) == (False, change != "touch", before["rules"])
 
 
+def test_twins_of_imported_files_are_not_changes(box, call, project):
+    box.link(".windsurf/workflows/alias.md", "ship.md")
+    box.write(".windsurf/rules/copy.md", box.read(".windsurf/rules/always.md"))
+    assert not call("get_context")["stale"]
+
+
+def test_a_running_server_sees_another_processs_import_at_once(box, call, project):
+    call("get_context")
+    box.rule("always", "Edited.")
+    box.run("import")
+    assert call("get_context")["rules"][0]["text"] == "Edited."
+
+
 def test_with_nothing_imported_it_says_what_to_do(box, call):
     box.rule("a", "Text.")
     for result in (call("get_context"), call("search_context", query="text")):

@@ -1,5 +1,6 @@
 """The command line. Only `serve` imports `mcp`, and each command imports just the service that it needs."""
 
+import gc
 import io
 import sys
 
@@ -34,6 +35,8 @@ def main() -> None:
 
     Start with `preview` in a project's folder, then `import`.
     """
+    # A command makes many objects and little garbage, so frequent collections only cost time.
+    gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -58,7 +58,7 @@ def _is_password_literal(value: str) -> bool:
 
 class _Shape(NamedTuple):
     hints: tuple[str, ...]
-    """Lower-case text of which one must be present. It spares most files the regular expression."""
+    """Lower-case text of which one must be on the line. It spares most lines the regular expression."""
     pattern: str
     is_real: Callable[[str], bool]
 
@@ -95,6 +95,7 @@ _SHAPES = (
     _Shape(("pass", "pwd"), rf"""{_PASSWORD}{_IS}([^\s"'`,;]{{5,200}}[^\s"'`,;.)*])""", _is_password),
     _Shape(("passw",), r"""PASSW(?:OR)?D=["']?([^\s"'`;]{8,200})""", _is_password_literal),
 )
+_HINTS = [(hint, shape) for shape in _SHAPES for hint in shape.hints]
 # Atomic groups, because Python before 3.11.5 gets `*+` on a group wrong.
 _GAP = r"(?>(?:\s|\\n|>)*)"
 _PRIVATE_KEY = re.compile(
@@ -124,10 +125,18 @@ def redact(text: str) -> tuple[str, list[int]]:
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
-    lowered = text.lower()
+    lowered = text.replace("İ", "I").lower()  # The one letter whose lower case is longer would shift the positions.
     if "private key" in lowered:
         yield from (found.span(1) for found in _PRIVATE_KEY.finditer(text))
-    for shape in _SHAPES:
-        if any(hint in lowered for hint in shape.hints):
-            # The checks read a bounded start of the value, so a huge one costs no more.
-            yield from (m.span(1) for m in _compiled(shape.pattern).finditer(text) if shape.is_real(m[1][:200]))
+    hinted = {(shape, line) for hint, shape in _HINTS if hint in lowered for line in _lines_with(hint, lowered)}
+    for shape, (start, end) in hinted:
+        matches = _compiled(shape.pattern).finditer(text, start, end)
+        # The checks read a bounded start of the value, so a huge one costs no more.
+        yield from (found.span(1) for found in matches if shape.is_real(found[1][:200]))
+
+
+def _lines_with(hint: str, text: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    while (position := text.find(hint, end)) >= 0:
+        end = text.find("\n", position) + 1 or len(text)
+        yield text.rfind("\n", 0, position) + 1, end

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
 LONG_SECTION = 4000
 
-_MAY_CUT = re.compile(r"\n {0,3}(?:[#<]|[=-]+[ \t]*(?:\n|$))")
-_FIRST_HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
+# A tag, a ruler or underline, or a heading or fence that is indented or inside a list or quote.
+_NEEDS_FULL_PARSE = re.compile(r"\n(?:[ \t]*<|[-=*_ \t]*+(?<=[-=*_ \t])(?![^\n])|[-+*>.)\d \t]++(?:#|```|~~~))")
 _OPEN_TAG = re.compile(r"<([A-Za-z][\w.-]*+)((?: [^<>]*)?)(?<!/)>")
 _CLOSE_TAG = re.compile(r"</([A-Za-z][\w.-]*+)[^<>]*>\s*$")
 _LEAD_IN = re.compile(r"[:：][*_\s]*$")
@@ -39,11 +39,13 @@ class _Block(NamedTuple):
 
 
 @cache
-def _parser() -> "MarkdownIt":
+def _parser(*, full: bool) -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     # Only the outline matters. Without the HTML rule, a fence inside an XML group is still seen as a fence.
-    return MarkdownIt("commonmark").disable(["inline", "text_join", "html_block", "reference"])
+    parser = MarkdownIt("commonmark").disable(["inline", "text_join", "html_block", "reference"])
+    # Parsing is the slowest step of an import, and in most rules only plain headings and fences bear on the cuts.
+    return parser if full else parser.disable(["list", "blockquote", "lheading", "hr", "code"])
 
 
 def split(lines: list[str]) -> list[Section]:
@@ -61,11 +63,10 @@ def split(lines: list[str]) -> list[Section]:
 
 def _outline(lines: list[str]) -> list[_Block]:
     text = "\n".join(lines)
-    if len(text) <= LONG_SECTION and not _MAY_CUT.search(text.strip()) and not text.lstrip().startswith("<"):
-        return _outline_without_cuts(lines)
+    full = len(text) > LONG_SECTION or _NEEDS_FULL_PARSE.search("\n" + text) is not None
     blocks = []
     fences: list[tuple[int, int]] = []
-    tokens = _parser().parse(text)
+    tokens = _parser(full=full).parse(text)
     for index, token in enumerate(tokens):
         if token.map is None:
             continue
@@ -84,16 +85,6 @@ def _outline(lines: list[str]) -> list[_Block]:
 
 def _is_ruled_text(line: str, height: int) -> bool:
     return height == 2 and (len(line) > 80 or line.rstrip().endswith((".", ">", "|")))
-
-
-def _outline_without_cuts(lines: list[str]) -> list[_Block]:
-    """Parsing is the slowest step of an import, and a text with nowhere to cut does not need it."""
-    first = next((index for index, line in enumerate(lines) if line.strip()), 0)
-    heading = _FIRST_HEADING.match(lines[first].strip())
-    if heading is None:
-        return [_Block(0, len(lines), "paragraph")]
-    title = heading[2].removesuffix(" " + heading[1])
-    return [_Block(first, first + 1, "heading", len(heading[1]), title), _Block(first + 1, len(lines), "paragraph")]
 
 
 def _groups(lines: list[str], fences: list[tuple[int, int]]) -> list[_Block]:

@@ -83,7 +83,7 @@ def _attention(found: Scan) -> str:
     return f" Needs attention: {', '.join(filter(None, parts))}." if any(parts) else ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Draft:
     """Today's items and the caller's choices: all of a plan but the store. The slow part, done outside the lock."""
 
@@ -91,12 +91,15 @@ class Draft:
     scan: Scan
     fresh: list[Record]
     choices: Choices
+    _latest: tuple[Plan, dict[int, Record]] | None = None
 
     def against(self, db: Connection) -> tuple[Plan, dict[int, Record]]:
         stored = records.load(db, records.visible(self.request.workspace, self.request.scopes.shared))
         for owner in self.scan.other_owners:
             stored |= records.load(db, records.visible(owner).also("kind = 'memory'"))
-        return make_plan(self.fresh, list(stored.values()), self.choices, Fates(self.scan)), stored
+        if self._latest is None or self._latest[1] != stored:
+            self._latest = make_plan(self.fresh, list(stored.values()), self.choices, Fates(self.scan)), stored
+        return self._latest
 
     def plan(self) -> Plan:
         with reading(self.request.settings.store) as db:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from sqlite3 import Connection
 
-from windsurf_context.activation import Task, priority
+from windsurf_context.activation import Task
 from windsurf_context.errors import ContextError
 from windsurf_context.items.titles import opening
 from windsurf_context.model import ItemType
-from windsurf_context.results import Context, Found, Offer, Rule
+from windsurf_context.results import Context, Found, ItemEntry, Offer, Rule
 from windsurf_context.service import Request, views
+from windsurf_context.service.rulebook import load_rulebook
 from windsurf_context.sources.changes import changed_paths
 from windsurf_context.sources.git import holds_a_home, in_main_checkout
 from windsurf_context.store import records, search, workspaces
@@ -32,20 +33,15 @@ def get_context(request: Request, files: Sequence[str] = (), mentions: Sequence[
     file_names = " ".join(file[-1].partition(".")[0] for file in task.files)
     expression = match_expression(query or file_names)
     with reading(request.settings.store) as db:
-        headers = records.load_headers(db, visible)
-        usable = _usable(headers)
+        _require_known(db, request)
+        rulebook = load_rulebook(db, visible)
+        headers, usable = rulebook.headers, rulebook.usable
         reasons = {header.id: why for header in usable if (why := task.why(header))}
-        rules = _rules(db, [header for header in usable if header.id in reasons], reasons)
+        rules = rulebook.rules(db, reasons)
         offers = _offers(db, [h for h in usable if h.id not in reasons and task.offers(h)], expression)
-
-        own_memories = records.visible(request.workspace).also("s.kind = 'memory'")
-        hits = search.ranked(db, expression, own_memories, _MEMORIES_SERVED)
-        if not query:
-            hits = list(dict.fromkeys(hits + search.standing(db, own_memories, _MEMORIES_SERVED)))[:_MEMORIES_SERVED]
-        memories = [views.stored_entry(record, item) for record, item in search.load_hits(db, hits)]
+        memories = _memories(db, request, expression, fill_up=not query)
         imported = any(header.scope == "workspace" for header in headers)
         relative = None if imported else _imported_relative(db, request)
-        _require_known(db, request)
 
     folders = ["/".join(file[:-1]) for file in task.files]
     changed = changed_paths(request.workspace, request.scopes, request.settings, headers, folders)
@@ -85,24 +81,12 @@ def get_context(request: Request, files: Sequence[str] = (), mentions: Sequence[
     return result
 
 
-def _usable(headers: list[Header]) -> list[Header]:
-    return sorted((header for header in headers if header.has_items and header.state != "retired"), key=priority)
-
-
-def _rules(db: Connection, headers: list[Header], reasons: dict[int, str]) -> list[Rule]:
-    texts = records.load_texts(db, reasons)
-    return [
-        {
-            "path": header.path,
-            "name": header.name,
-            "kind": header.kind,
-            "scope": header.scope,
-            "trigger": header.trigger,
-            "why": reasons[header.id],
-            "text": texts[header.id],
-        }
-        for header in headers
-    ]
+def _memories(db: Connection, request: Request, expression: str, *, fill_up: bool) -> list[ItemEntry]:
+    own = records.visible(request.workspace).also("s.kind = 'memory'")
+    hits = search.ranked(db, expression, own, _MEMORIES_SERVED)
+    if fill_up:
+        hits = list(dict.fromkeys(hits + search.standing(db, own, _MEMORIES_SERVED)))[:_MEMORIES_SERVED]
+    return [views.stored_entry(record, item) for record, item in search.load_hits(db, hits)]
 
 
 def _offers(db: Connection, headers: list[Header], expression: str) -> list[Offer]:
@@ -157,9 +141,8 @@ def all_rules(request: Request) -> list[Rule]:
     """A workspace's own imported rules, each with when it applies."""
     with reading(request.settings.store) as db:
         _require_known(db, request)
-        headers = records.load_headers(db, records.visible(request.workspace).also("kind NOT IN ('workflow', 'skill')"))
-        usable = _usable(headers)
-        return _rules(db, usable, {header.id: _condition(header) for header in usable})
+        rulebook = load_rulebook(db, records.visible(request.workspace).also("kind NOT IN ('workflow', 'skill')"))
+        return rulebook.rules(db, {header.id: _condition(header) for header in rulebook.usable})
 
 
 def _condition(header: Header) -> str:
@@ -174,13 +157,12 @@ def _condition(header: Header) -> str:
 
 def workflow(request: Request, name: str) -> Rule:
     with reading(request.settings.store) as db:
-        headers = records.load_headers(db, records.visible(request.workspace).also("kind = 'workflow'"))
-        usable = _usable(headers)
+        rulebook = load_rulebook(db, records.visible(request.workspace).also("kind = 'workflow'"))
         task = Task(request.workspace, mentions=[name])
-        for header in usable:
+        for header in rulebook.usable:
             if why := task.why(header):
-                return _rules(db, [header], {header.id: why})[0]
-    known = some_of([header.name for header in usable], 20)
+                return rulebook.rules(db, {header.id: why})[0]
+    known = some_of([header.name for header in rulebook.usable], 20)
     advice = f"Its workflows are: {known}." if known else "Import them first, with `import_workspace`."
     raise ContextError(f"{request.workspace} has no imported workflow {shortened(name, 80)!r}. {advice}")
 

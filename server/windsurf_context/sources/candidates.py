@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -51,7 +51,11 @@ class Entry(NamedTuple):
 
     @property
     def stamp(self) -> str:
-        return f"{self.status.st_size}:{self.status.st_mtime_ns}"
+        return _stamp(self.status)
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_size}:{status.st_mtime_ns}"
 
 
 class Candidate(NamedTuple):
@@ -90,7 +94,10 @@ class Guard:
 class Lister:
     """Collects the candidates of one scope, and an entry for whatever it has to pass over."""
 
-    def __init__(self, scope: Scope, guard: Guard) -> None:
+    def __init__(self, scope: Scope, guard: Guard, known_stamps: Mapping[str, str] | None = None) -> None:
+        """A plain file that still has its known stamp is only noted in `untouched`, with its real path."""
+        self._known_stamps = known_stamps or {}
+        self.untouched: dict[str, str] = {}
         self.scope = scope
         self.guard = guard
         self.candidates: list[Candidate] = []
@@ -125,17 +132,29 @@ class Lister:
     def children(self, folder: Entry, only: frozenset[str] | None = None) -> Iterator[Entry]:
         try:
             with os.scandir(folder.real) as listing:
-                found = sorted((child.name, child.path, child.is_file(follow_symlinks=False)) for child in listing)
+                found = list(listing)
         except OSError as error:
             self.skip(folder.path, unreadable(error))
             return
         self._files_seen += len(found)
         if self._files_seen > 2 * MOST_SOURCES or len(found) > MOST_SOURCES:
             raise too_many(folder.path)
-        for name, location, is_file in found:
-            wanted = name.lower() not in CLUTTER if only is None else name.lower() in only
-            if wanted and (entry := self.enter(f"{folder.path}/{name}", location, resolved=is_file)):
+        if self._known_stamps:
+            found = [child for child in found if not self._note_if_untouched(f"{folder.path}/{child.name}", child)]
+        for child in sorted(found, key=lambda child: child.name):
+            wanted = child.name.lower() not in CLUTTER if only is None else child.name.lower() in only
+            is_plain = child.is_file(follow_symlinks=False)
+            if wanted and (entry := self.enter(f"{folder.path}/{child.name}", child.path, resolved=is_plain)):
                 yield entry._replace(is_link=True) if folder.is_link else entry
+
+    def _note_if_untouched(self, path: str, child: os.DirEntry[str]) -> bool:
+        try:
+            if self._known_stamps.get(path) != _stamp(child.stat(follow_symlinks=False)):
+                return False
+        except OSError:
+            return False
+        self.untouched[path] = child.path
+        return True
 
     def files_under(self, folder: Entry, visited: dict[str, str] | None = None) -> Iterator[Entry]:
         visited = {folder.real: folder.path} if visited is None else visited

@@ -14,25 +14,31 @@ def changed_paths(
     workspace: str, scopes: Scopes, settings: Settings, stored: Sequence[Header], folders: Iterable[str]
 ) -> list[str]:
     """Edited, new and deleted files. It looks only where context is known to be, and on the way to `folders`."""
+    present = {header.path: header for header in stored if header.state == "present"}
+    # A skill's stamp covers several files, and one global_rules.md can shadow another, so those are always listed.
+    stamps = {path: h.stamp for path, h in present.items() if h.kind != "skill" and h.name.lower() != "global_rules"}
     gates = Gates(settings)
     only = {*folders, *(header.directory for header in stored)}
-    listers = [walk(workspace, settings, gates, no_progress, only)] if os.path.isdir(workspace) else []
+    listers = [walk(workspace, settings, gates, no_progress, only, stamps)] if os.path.isdir(workspace) else []
     listers += (gates.listed[scope] for scope in scopes.shared)
 
-    present = {header.path: header for header in stored if header.state == "present"}
-    identities = {(header.scope, header.identity) for header in present.values()}
     changed = set(present)
     for lister in listers:
-        changed.difference_update(entry.path for entry in lister.skipped)
-        imported_files = {(c.entry.real, c.directory) for c in lister.candidates if c.entry.path in present}
+        changed.difference_update(lister.untouched, (entry.path for entry in lister.skipped))
         touched = []
         for candidate in lister.candidates:
             known = present.get(candidate.entry.path)
-            # One global_rules.md can shadow another, so those are read together.
             if known and known.stamp == candidate.stamp and candidate.shape != "global_rules":
                 changed.discard(known.path)
-            elif known or (candidate.entry.real, candidate.directory) not in imported_files:
+            else:
                 touched.append(candidate)
+        if not touched:
+            continue
+        # A twin of an imported source, by its text or through a link, is nothing new.
+        identities = {(header.scope, header.identity) for header in present.values()}
+        files = {(real, present[path].directory) for path, real in lister.untouched.items()}
+        files.update((c.entry.real, c.directory) for c in lister.candidates if c.entry.path in present)
+        touched = [c for c in touched if c.entry.path in present or (c.entry.real, c.directory) not in files]
         for source in read_all(touched, workspace, no_progress, []):
             known = present.get(source.path)
             if known and known.content_hash == source.content_hash:

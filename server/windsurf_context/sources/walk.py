@@ -1,7 +1,7 @@
 """The one pruned walk of a workspace, and the listing of global and enterprise locations."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from windsurf_context.model import Progress, Scope
@@ -56,13 +56,18 @@ class Gates:
 
 
 def walk(
-    workspace: str, settings: Settings, gates: Gates, progress: Progress, only: Iterable[str] | None = None
+    workspace: str,
+    settings: Settings,
+    gates: Gates,
+    progress: Progress,
+    only: Iterable[str] | None = None,
+    known_stamps: Mapping[str, str] | None = None,
 ) -> Lister:
     """Lists a workspace's candidates. `only` keeps the walk to the way down to those relative folders."""
     root = git_root(workspace, settings) or workspace
     above = [str(folder) for folder in Path(workspace).parents[: len(Path(workspace).parts) - len(Path(root).parts)]]
     above = [folder for folder in above if settings.allows(folder)]
-    lister = Lister("workspace", gates.workspace_guard(above[-1] if above else workspace))
+    lister = Lister("workspace", gates.workspace_guard(above[-1] if above else workspace), known_stamps)
     on_the_way = None
     if only is not None:
         on_the_way = {

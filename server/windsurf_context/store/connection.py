@@ -47,6 +47,8 @@ def _transaction(path: Path, *, write: bool) -> Iterator[sqlite3.Connection]:
     try:
         with closing(_begin(path, write=write)) as connection:
             yield connection
+            if connection.total_changes:
+                connection.execute("UPDATE revision SET token = randomblob(16)")
             connection.execute("COMMIT")
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
@@ -134,6 +136,10 @@ def _back_up(path: Path, version: int) -> None:
     _prepare_file(backup, write=True)
     with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(backup)) as target:
         source.backup(target)
+
+
+def revision(db: sqlite3.Connection) -> bytes:
+    return bytes(db.execute("SELECT token FROM revision").fetchone()[0])
 
 
 def health(path: Path) -> str:

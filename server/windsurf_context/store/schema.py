@@ -5,6 +5,9 @@ APPLICATION_ID = int.from_bytes(b"WSCX")
 # An import never changes a source's row. It adds a new one (`created_by`) and marks the old (`replaced_by`),
 # so an undo only has to swap them back. Rows with no `replaced_by` are the live ones.
 _FIRST = (
+    # Each write leaves a new random token, so a server can tell whether what it read earlier still holds.
+    "CREATE TABLE revision (token BLOB NOT NULL)",
+    "INSERT INTO revision VALUES (randomblob(16))",
     """CREATE TABLE imports (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         workspace TEXT NOT NULL,
@@ -36,7 +39,7 @@ _FIRST = (
         pinned INTEGER NOT NULL
     )""",
     "CREATE UNIQUE INDEX live_sources ON sources (owner, path, record) WHERE replaced_by IS NULL",
-    "CREATE INDEX sources_by_kind ON sources (owner, kind, replaced_by)",
+    "CREATE INDEX sources_by_kind ON sources (owner, replaced_by, kind, scope)",
     "CREATE INDEX sources_by_creation ON sources (created_by)",
     "CREATE INDEX sources_by_replacement ON sources (replaced_by) WHERE replaced_by IS NOT NULL",
     """CREATE TABLE items (

@@ -16,11 +16,14 @@ def ranked(db: Connection, expression: str, where: Where, limit: int, item_type:
         return []
     if item_type:
         where = where.also("i.type = ?", item_type)
-    # CROSS JOIN fixes the order: the index first, or SQLite may run the match once for each source.
+    # The allowed items come from indexes alone, so no row is read for a match that is out of scope or ranks low.
+    # The plus keeps SQLite from running the match once for each of them.
     return db.execute(
-        f"""SELECT s.id, i.id FROM words CROSS JOIN items i ON i.number = words.rowid
-            CROSS JOIN sources s ON s.id = i.source
-            WHERE words MATCH ? AND {where.sql} ORDER BY bm25(words, 4.0, 3.0, 1.0), i.number LIMIT ?""",
+        f"""SELECT source, id FROM (
+                SELECT rowid AS number, bm25(words, 4.0, 3.0, 1.0) AS score FROM words WHERE words MATCH ?
+                AND +rowid IN (SELECT i.number FROM sources s CROSS JOIN items i ON i.source = s.id WHERE {where.sql})
+                ORDER BY score, number LIMIT ?
+            ) JOIN items USING (number) ORDER BY score, number""",
         (expression, *where.values, limit),
     ).fetchall()
 

@@ -1,0 +1,32 @@
+"""A store that any release wrote opens, whole."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from windsurf_context.store.schema import MIGRATIONS
+
+STORES = Path(__file__).parent / "stores"
+
+
+@pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
+def test_a_released_store_opens_whole(box, call, version):
+    box.store.parent.mkdir()
+    shutil.copy(STORES / f"format-{version}.db", box.store)
+    assert call("list_workspaces")["workspaces"][0]["memories"] == 2
+    assert box.run("move", "/fixture/shop", box.workspace).returncode == 0
+
+    everything = {"include_memories": True, "include_global": True, "include_enterprise": True}
+    (file,) = call("export_context", target="jsonl", write=True, **everything)["files"]
+    held = {item["id"]: item for item in map(json.loads, Path(file["path"]).read_text().splitlines())}
+    for expected in map(json.loads, (STORES / f"format-{version}.jsonl").read_text().splitlines()):
+        assert held.pop(expected["id"]).items() >= expected.items()
+    assert held == {}
+
+    assert len(call("search_context", query="封面")["items"]) == 1
+    (forgotten,) = json.loads(box.run("memory", "list", "--forgotten", "--json").stdout)["items"]
+    assert call("save_memory", id=forgotten["id"])["item"]["text"] == "Forgotten."
+    call("undo_import")
+    assert "without a mouse" in call("get_context", files=["web/a.css"])["rules"][-1]["text"]

@@ -64,6 +64,11 @@ def test_choices_are_flags(cli):
         (["import", "nowhere"], "does not exist"),
         (["import", "--plan-id", "old"], "Run `windsurf-context preview` again"),
         (["preview", "--type", "x=nonsense"], "not one of"),
+        (["import", "--dry-run"], "`preview` is import's dry run"),
+        (["import", ".windsurf/rules"], "Pass the project's folder"),
+        (["import", "--exclude", "money.md"], "Did you mean .windsurf/rules/money.md?"),
+        (["search", "store", "prices"], "in quotes"),
+        (["memory", "edit", "abc"], "Say what to change"),
         (["undo"], "no import to undo"),
         (["search"], "Say what to search for"),
         (["memory", "forget", os.fsdecode(b"\xff")], "has no Memory"),
@@ -75,15 +80,29 @@ def test_a_failure_has_a_message_and_a_non_zero_exit(box, arguments, message):
     assert (result.returncode != 0, message in result.stderr, "Traceback" in result.stderr) == (True, True, False)
 
 
-@posix_only
-@pytest.mark.parametrize(("flags", "typed", "rows"), [([], b"y\n", 13), ([], b"n\n", 0), (["--yes"], b"", 13)])
-def test_on_a_terminal_import_asks_first(box, flags, typed, rows):
+def on_a_terminal(box, typed, *arguments):
     keyboard, terminal = os.openpty()
     os.write(keyboard, typed)
-    result = box.run("import", *flags, stdin=terminal)
+    result = box.run(*arguments, stdin=terminal)
     os.close(keyboard)
     os.close(terminal)
-    assert ("Import?" in result.stderr, len(box.live_rows())) == (not flags, rows)
+    return result.stderr
+
+
+@posix_only
+@pytest.mark.parametrize(("flags", "typed", "rows"), [([], b"y\n", 13), ([], b"n\n", 0), (["--yes"], b"", 13)])
+def test_on_a_terminal_import_shows_the_plan_and_asks_first(box, flags, typed, rows):
+    shown = on_a_terminal(box, typed, "import", *flags)
+    assert ("money.md" in shown, "Import?" in shown, len(box.live_rows())) == (not flags, not flags, rows)
+
+
+@posix_only
+@pytest.mark.parametrize(("typed", "rows"), [(b"\n", 13), (b"y\n", 0)])
+def test_on_a_terminal_undo_asks_before_it_drops_the_only_copy(box, cli, typed, rows):
+    cli("import")
+    shutil.rmtree(box.workspace / ".windsurf")
+    assert "no longer exist" in on_a_terminal(box, typed, "undo")
+    assert len(box.live_rows()) == rows
 
 
 def test_users_text_is_never_markup_or_an_escape(box, cli):

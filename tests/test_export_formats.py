@@ -105,6 +105,16 @@ def test_what_cannot_be_carried_is_narrowed_and_reported(box, export):
     assert codes(result) == ["glob_dropped", "narrowed", "windsurf_path"]
 
 
+def test_links_and_paths_that_would_break_are_reported(box, export):
+    box.write("docs/arch.md", "Architecture.")
+    box.rule("same-depth", "[Docs](../../docs/arch.md), [web](https://example.com), [dead](nowhere.md)")
+    box.rule("deeper", "[Docs](../../docs/arch.md#top), and .windsurf/rules/same-depth.md.", "manual")
+    losses = {(loss["path"], loss["code"]): loss["message"] for loss in export("claude")["losses"]}
+    assert "../../docs/arch.md" in losses.pop((".windsurf/rules/deeper.md", "relative_link"))
+    assert "exported as .claude/rules/same-depth.md" in losses.pop((".windsurf/rules/deeper.md", "windsurf_path"))
+    assert losses == {}
+
+
 def test_a_rule_comes_whole_less_its_excluded_items(box, call, export):
     box.rule("a", "# One\nKeep.\n\n# Two\nDrop.\n\n# Three\nKeep.")
     call("import_workspace", exclude=[call("preview_import")["items"][1]["id"]])

@@ -205,7 +205,7 @@ def test_read_only_folders_and_unreadable_files_get_a_message(box, call):
 
     assert "cannot be opened for writing" in run("import")
     assert "permission denied" in run("export", "--target", "claude", "--write")
-    assert "closed.md: It cannot be read: permission denied" in run("list")
+    assert "It cannot be read: permission denied" in run("list")
     assert "Rule a, 1." in run("context")
     assert box.store.read_bytes() == before
 

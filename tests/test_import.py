@@ -115,6 +115,7 @@ def test_deleting_the_windsurf_folder_loses_nothing_until_prune(box, call, style
     call("import_workspace")
     shutil.rmtree(box.workspace / ".windsurf")
     assert imported(call) == {"missing": 3}
+    assert "still served" in call.text
     assert served(call) == STYLE
     assert not call("get_context")["stale"]
     assert imported(call, prune=True) == {"remove": 3}
@@ -125,6 +126,7 @@ def test_a_rule_deleted_on_purpose_stops_applying_until_it_is_back(box, call, st
     call("import_workspace")
     style.unlink()
     assert imported(call) == {"missing": 3}
+    assert "no longer served" in call.text
     assert served(call) == ""
     box.rule("style", STYLE)
     call("import_workspace")

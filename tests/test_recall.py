@@ -109,6 +109,25 @@ def test_a_sub_folder_or_a_worktree_names_its_workspace(box, call, project):
         assert (result["imported_workspace"], result["rules"]) == (str(box.workspace), [])
 
 
+def test_a_memory_saved_in_a_sub_folder_says_where_it_belongs(box, call, project):
+    web = box.workspace / "web"
+    assert f"save it for {box.workspace} " in call("save_memory", workspace=web, content="Text.")["next"]
+    assert call("search_context", workspace=web, query="text")["imported_workspace"] == str(box.workspace)
+
+
+def test_what_is_just_out_of_reach_is_pointed_out(box, call, project):
+    box.write(box.memories / "global_rules.md", "Answer briefly.")
+    assert "include_global" not in call("get_context")["summary"]
+    assert "include_global" in call("import_workspace", include_global=True)["next"]
+    for result in (
+        call("get_context"),
+        call("search_context", query="briefly"),
+        call("export_context", target="cursor"),
+    ):
+        assert "left out without `include_global`" in result["summary"]
+    assert "Similar names: incident" in call("get_context", mentions=["@incidnet"])["next"]
+
+
 def test_workspaces_are_isolated(box, call, project):
     other = box.write(box.root / "shop-2/AGENTS.md", "Another shop's columns.").parent
     call("import_workspace", workspace=other)

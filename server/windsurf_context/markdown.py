@@ -162,8 +162,6 @@ def render(result: Mapping[str, Any]) -> str:
             blocks.append("It said before:" + fenced(result["previous_text"]))
     else:
         blocks += (_section(key, result[key]) for key in SECTIONS if result.get(key))
-    if cursor := result.get("next_cursor"):
-        blocks.append(f"There is more. Repeat the call with `cursor` set to `{cursor}`.")
     blocks.append(f"Next: {inline(result['next'])}")
     return "\n\n".join(block.rstrip("\n") for block in blocks)
 

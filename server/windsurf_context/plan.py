@@ -170,9 +170,13 @@ def _check_choices(choices: Choices, changes: list[Change]) -> None:
     ids.update(item.id for change in changes if change.before for item in change.before.items)
     paths = {change.source.path for change in changes}
     if unknown := ((choices.exclude | choices.include) - ids - paths) | (choices.types.keys() - ids):
+        given = min(unknown)
+        near = sorted(path for path in paths if given in path or given.endswith(f"/{path}"))
         raise ContextError(
-            f"This plan has no item or source {some_of(sorted(unknown))}. `exclude` and `include` take ids or paths, "
-            "and `types` takes ids, as `preview_import` shows them with the same scope arguments."
+            f"This plan has no item or source {some_of(sorted(unknown))}. `exclude` and `include` take ids or files' "
+            "paths, and `types` takes ids, as `preview_import` shows them with the same scope arguments."
+            + f" Did you mean {some_of(near, 5)}?"
+            * bool(near)
         )
     named = choices.exclude | choices.include | choices.types.keys()
     for item in (item for change in changes if change.before and change.before.pinned for item in change.before.items):

@@ -1,6 +1,7 @@
 """Where this installation reads and writes, and what its operator allows."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,11 @@ def real(path: str | Path) -> str:
 def is_within(path: str, folder: str) -> bool:
     path, folder = os.path.normcase(path), os.path.normcase(folder)
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def _project_above(folder: str) -> str | None:
+    found = re.fullmatch(r"(.+)[/\\]\.(?:windsurf|devin)(?:[/\\](?:rules|workflows|skills))?", folder)
+    return found[1] if found else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +87,8 @@ class Settings:
             raise ContextError(f"{folder} is the file system's root. Pass the absolute path of a project's folder.")
         if os.path.isfile(folder):
             raise ContextError(f"{folder} is a file, not a folder. Pass the project's folder as the workspace.")
+        if (project := _project_above(folder)) and project not in (str(self.home), real("~")):
+            raise ContextError(f"{folder} is Windsurf's folder inside a project. Pass the project's folder: {project}")
         if must_exist:
             try:
                 os.scandir(folder).close()

@@ -17,6 +17,10 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
+        except click.NoSuchOption as error:
+            if error.option_name == "--dry-run":  # Click would suggest the similar, destructive --prune.
+                raise click.UsageError("`preview` is import's dry run, and `export` is one without --write.") from None
+            raise
         except ContextError as error:
             raise click.ClickException(in_terminal_words(printable(str(error)))) from None
 

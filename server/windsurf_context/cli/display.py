@@ -1,10 +1,11 @@
 """Results as tables for a person. Every value goes in as `Text`, so that none is read as markup."""
 
+import os
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
@@ -15,6 +16,9 @@ from rich.text import Text
 from windsurf_context.cli.options import in_terminal_words
 from windsurf_context.results import Exported, Found, ItemEntry, Listing, Preview, SourceEntry, Workspaces
 from windsurf_context.wording import shortened, some_of
+
+if TYPE_CHECKING:
+    from windsurf_context.service.workspaces import Finding
 
 _STYLES = {
     "add": "green",
@@ -29,6 +33,7 @@ _STYLES = {
 }
 _MOST_SOURCES_IN_BRIEF = 30
 _PIPED_WIDTH = 160
+_OVERSIZED = "Over Windsurf's size limits, and imported whole. `list_windsurf_rules` shows where it stopped reading."
 
 
 class Display:
@@ -44,12 +49,14 @@ class Display:
         self.say(result["next"] if advice is None else advice, "dim")
 
     def table(self, columns: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
-        """A column whose name ends in `*` may wrap; the others keep their width."""
+        """A column whose name ends in `*` may wrap; the others keep their width, and so do paths where they fit."""
+        cells = [[cell if isinstance(cell, Text) else Text(cell) for cell in row] for row in rows]
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True, padding=(0, 1))
-        for column in columns:
-            table.add_column(column.rstrip("*"), no_wrap=not column.endswith("*"), overflow="fold")
-        for row in rows:
-            table.add_row(*(cell if isinstance(cell, Text) else Text(cell) for cell in row))
+        for index, column in enumerate(columns):
+            fits = index == 0 and all(len(row[0]) <= self._console.width * 0.55 for row in cells)
+            table.add_column(column.rstrip("*"), no_wrap=fits or not column.endswith("*"), overflow="fold")
+        for row in cells:
+            table.add_row(*row)
         if table.row_count:
             self._console.print(table)
             self._console.print()
@@ -70,7 +77,7 @@ class Display:
             return
         self._console.print(Text(heading, f"bold {style}"))
         for message, about in paths.items():
-            line = Text.assemble((f"{some_of(about, 8)}: " if about else "", "cyan"), in_terminal_words(message))
+            line = Text.assemble((some_of(about, 8), "cyan"), "\n" * bool(about), in_terminal_words(message))
             self._console.print(Padding(line, (0, 0, 0, 2), expand=False))
         self._console.print()
 
@@ -96,6 +103,8 @@ class Display:
         self.outcome(result)
 
     def plan(self, result: Preview) -> None:
+        if result["items"]:
+            self._console.print(Text(f"  {'Action':<10}{'Id':<14}{'Type':<12}Title", "bold"))
         for path, items in groupby(result["items"], key=lambda item: item["path"]):
             for index, item in enumerate(items):
                 if index == 0:
@@ -133,7 +142,11 @@ class Display:
         if rest := groups[_MOST_SOURCES_IN_BRIEF:]:
             rows.append([Text(f"and {len(rest):,} more, which `preview` lists", "dim"), "", ""])
         self.table(["Source*", "Applies*", "Items"], rows)
-        self._attention(result, result["warnings"])
+        # These need no action, and there can be dozens.
+        sizes = ("size_limit", "total_limit")
+        oversized = dict.fromkeys(warning["path"] for warning in result["warnings"] if warning["code"] in sizes)
+        others = (warning for warning in result["warnings"] if warning["code"] not in sizes)
+        self._attention(result, [*others, *({"path": path, "message": _OVERSIZED} for path in oversized)])
 
     def found(self, result: Found, advice: str | None = None) -> None:
         for item in result["items"]:
@@ -146,15 +159,18 @@ class Display:
 
     def exported(self, result: Exported, advice: str | None) -> None:
         files = result["files"]
-        self.table(
-            ["Action", "File*", "From*"],
-            ([Text(file["action"], _STYLES[file["action"]]), file["path"], file.get("source", "")] for file in files),
-        )
+        rows: list[list[str | Text]] = [
+            [Text(file["action"], _STYLES[file["action"]]), file["path"], file.get("source", "")] for file in files
+        ]
+        widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+        shown = 3 if sum(widths) <= self._console.width else 2
+        self.table(["Action", "File*", "From*"][:shown], (row[:shown] for row in rows))
         for file in files:
             if "diff" in file:
                 self._console.print(Text(file["path"], "bold cyan"))
                 self._diff(file["diff"] + "\n")
-        self._notes("Conflicts", (file for file in files if "message" in file), "red")
+        for action, heading in (("delete", "Deletions"), ("conflict", "Conflicts")):
+            self._notes(heading, (file for file in files if file["action"] == action and "message" in file), "red")
         self._notes("Losses", result["losses"], "yellow")
         self.outcome(result, advice)
 
@@ -174,10 +190,25 @@ class Display:
         )
         self.outcome(result)
 
+    def findings(self, findings: Sequence["Finding"]) -> None:
+        for entry in (entry for entry in findings if entry.finding != "absent"):
+            self._console.print(Text.assemble((f"{entry.topic:<16}", "bold"), (_from_home(entry.place), "cyan")))
+            finding = Text(in_terminal_words(entry.finding), "" if entry.ok else "red")
+            self._console.print(Padding(finding, (0, 0, 0, 16), expand=False))
+        self._console.print(Text("\nLooked for, and absent", "bold"))
+        for entry in (entry for entry in findings if entry.finding == "absent"):
+            self._console.print(Text(f"{entry.topic:<16}{_from_home(entry.place)}", "dim"), soft_wrap=True)
+        self._console.print()
+
     def markdown(self, text: str) -> None:
         from rich.markdown import Markdown
 
         self._console.print(Markdown(text, hyperlinks=False))
+
+
+def _from_home(path: str) -> str:
+    home = os.path.join(os.path.expanduser("~"), "")
+    return os.path.join("~", path.removeprefix(home)) if path.startswith(home) else path
 
 
 def _kind(entry: SourceEntry | ItemEntry) -> str:

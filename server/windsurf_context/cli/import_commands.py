@@ -41,6 +41,15 @@ _plan_options = options.together(
 )  # fmt: skip
 
 
+_yes = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+
+
+def _confirm(question: str, *, default: bool) -> None:
+    if not click.confirm(question, default=default, err=True):
+        click.echo("Nothing was changed.", err=True)
+        raise SystemExit(1)
+
+
 def _draft(workspace: str, include_global: bool, include_enterprise: bool, **choices: Any) -> "Draft":
     from windsurf_context.service import importing
 
@@ -97,7 +106,7 @@ def preview(workspace: str, only: tuple[str, ...], detail: Detail, as_json: bool
 @options.workspace
 @_plan_options
 @click.option("--plan-id", metavar="ID", help="Refuse unless the plan is still this one.")
-@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@_yes
 @options.as_json
 def import_command(workspace: str, plan_id: str | None, yes: bool, as_json: bool, **arguments: Any) -> None:
     """Import a workspace, or bring its import up to date. On a terminal it asks first."""
@@ -107,14 +116,13 @@ def import_command(workspace: str, plan_id: str | None, yes: bool, as_json: bool
     asks = sys.stdin.isatty() and not yes
     if asks or not as_json:
         shown = importing.preview(draft)
-        display = options.display(stderr=as_json)
+        display = options.display(stderr=as_json or asks)
         display.plan_in_brief(shown)
         if asks:
             plan_id = plan_id or shown["plan_id"]
         if asks and shown["has_changes"]:
             display.say(shown["summary"], "bold")
-            if not click.confirm("Import?", default=True, err=True):
-                raise click.ClickException("Nothing was imported.")
+            _confirm("Import?", default=True)
     result = importing.apply(draft, plan_id)
     options.show_outcome(result, as_json)
 
@@ -123,12 +131,18 @@ def import_command(workspace: str, plan_id: str | None, yes: bool, as_json: bool
 @options.workspace
 @click.option("--import-id", type=int, metavar="ID", help="Default: the workspace's latest import.")
 @options.scopes
+@_yes
 @options.as_json
-def undo(workspace: str, import_id: int | None, as_json: bool, **scopes: bool) -> None:
-    """Take back an import. Saved Memories stay."""
-    from windsurf_context.service import importing
+def undo(workspace: str, import_id: int | None, yes: bool, as_json: bool, **scopes: bool) -> None:
+    """Take back an import. Saved Memories stay. On a terminal it asks before it drops a rule's only copy."""
+    from windsurf_context.service import undoing
 
-    result = importing.undo(request_for(workspace, scopes, must_exist=False), import_id)
+    request = request_for(workspace, scopes, must_exist=False)
+    try:
+        result = undoing.undo(request, import_id, spare_only_copies=sys.stdin.isatty() and not yes)
+    except undoing.OnlyCopy as warning:
+        _confirm(f"{warning} Undo anyway?", default=False)
+        result = undoing.undo(request, import_id)
     options.show_outcome(result, as_json)
 
 

@@ -36,7 +36,9 @@ def _save(
         except UnicodeDecodeError:
             raise ContextError("Standard input is not UTF-8 text. Convert it, and try again.") from None
     result = memories.save(request_for(workspace), title, content, tags or None, item_type, memory_id)
-    show_outcome(result, as_json, f"`windsurf-context memory edit {result['item']['id']}` changes it.")
+    is_usual = "save_memory" in result["next"]
+    advice = f"`windsurf-context memory edit {result['item']['id']}` changes it." if is_usual else None
+    show_outcome(result, as_json, advice)
 
 
 @click.group()
@@ -77,6 +79,8 @@ def add(**arguments: Any) -> None:
 @options.as_json
 def edit(**arguments: Any) -> None:
     """Change a Memory. Fields that you leave out are kept."""
+    if not any(arguments[field] for field in ("title", "content", "tags", "item_type")):
+        raise click.UsageError("Say what to change, with --title, --content, --tag or --type.")
     _save(**arguments)
 
 

@@ -83,9 +83,7 @@ def doctor(workspace: str, as_json: bool, **scopes: bool) -> None:
         print_json({"version": __version__, "ok": healthy, "findings": [finding._asdict() for finding in findings]})
     else:
         display = options.display()
-        display.table(
-            ["What", "Where*", "Finding*"], ((f.topic, f.place, options.in_terminal_words(f.finding)) for f in findings)
-        )
+        display.findings(findings)
         display.say(
             f"windsurf-context {__version__}: {'all is well' if healthy else 'the store needs attention'}.", "bold"
         )

@@ -71,6 +71,8 @@ def search(
         raise click.UsageError("Give the query once: as an argument, or with --query.")
     if query is None:
         raise click.UsageError('Say what to search for, as in: windsurf-context search "retry policy"')
+    if words and workspace and workspace != words and workspace.isalnum() and not Path(workspace).exists():
+        raise click.UsageError(f"There is no folder {workspace}. Put a query of several words in quotes.")
     result = recall.search_context(request_for(workspace or ".", scopes, must_exist=False), query, item_type, limit)
     if as_json:
         print_json(result)

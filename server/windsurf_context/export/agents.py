@@ -28,6 +28,7 @@ def export(job: Job) -> None:
         source = document.source
         if document.mode == "always" and not privacy(source):
             always.append(document.record)
+            job.report_links(document.record, "AGENTS.md")
             continue
         if document.mode == "always":
             job.lose(source, "narrowed", "It is personal and AGENTS.md is shared, so it became a skill.")

@@ -1,17 +1,21 @@
 """What the targets share: the records to export, the files they become, and what is lost on the way."""
 
+import os
+import posixpath
 import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from windsurf_context.items.credentials import MARKER
 from windsurf_context.model import Record, Source, Target, digest
-from windsurf_context.wording import counted
+from windsurf_context.wording import counted, some_of
 
 _WINDSURF_PATH = re.compile(r"\.(?:windsurf|devin)[/\\](?:[\w./\\*-]*[\w/*])?")
+_RELATIVE_LINK = re.compile(r"\]\(([^\s():#/][^\s():#]{0,300})[)# ]")
 
 
 class Output(NamedTuple):
@@ -91,8 +95,22 @@ class Job:
             message = f"The tool reads this file itself, with the {counted(left, 'item')} that you excluded."
             self.lose(record.source, "excluded_still_read", message)
 
+    def report_links(self, record: Record, new_path: str) -> None:
+        """Notes the relative links that lead to a file today, and would not from the exported file."""
+        source = record.source
+        own_files = {file.path for file in source.support}
+        broken = []
+        for link in dict.fromkeys(_RELATIVE_LINK.findall(record.text)):
+            old, new = (self.on_disk(posixpath.dirname(path)) / unquote(link) for path in (source.path, new_path))
+            old_target, new_target = os.path.normpath(old), os.path.normpath(new)
+            if old_target != new_target and posixpath.normpath(link) not in own_files and os.path.isfile(old_target):
+                broken.append(link)
+        if broken:
+            self.lose(source, "relative_link", f"From {new_path}, these links need a new path: {some_of(broken, 8)}.")
+
     def report_content(self, records: Iterable[Record]) -> None:
         """Notes each redaction, and each path that would break once Windsurf's folder is deleted."""
+        exported = {output.source: output.path for output in self.outputs.values()}
         for record in records:
             source = record.source
             support = (file.content.decode(errors="ignore") for file in source.support)
@@ -101,7 +119,10 @@ class Job:
                 message = f"{counted(redactions, 'credential')} became {MARKER}. Refer to a variable instead."
                 self.lose(source, "redacted", message)
             for path in dict.fromkeys(_WINDSURF_PATH.findall(text)):
-                self.lose(source, "windsurf_path", f"It mentions {path}, which breaks once that folder is deleted.")
+                remedy = f"That file is exported as {exported[path]}." if path in exported else "Reword that mention."
+                self.lose(
+                    source, "windsurf_path", f"It mentions {path}, which breaks once that folder is deleted. {remedy}"
+                )
             for code, message in source.warnings:
                 if code == "support_file":
                     self.lose(source, code, message)

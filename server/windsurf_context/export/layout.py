@@ -38,11 +38,11 @@ class Document(NamedTuple):
 def documents(job: Job, records: list[Record]) -> Iterator[Document]:
     """Skills come first, so that they keep their names, and what is personal comes last."""
     files = [record for record in records if record.source.kind != "memory"]
-    job.report_content(records)
     for record in sorted(files, key=lambda r: (privacy(r.source) or "", r.source.kind != "skill", len(r.source.path))):
         yield _document(job, record)
     if memories := [record for record in records if record.source.kind == "memory"]:
         yield _memory_document(job, memories)
+    job.report_content(records)  # By now each file has its place, which a loss can name.
 
 
 def _document(job: Job, record: Record) -> Document:
@@ -64,7 +64,8 @@ def _document(job: Job, record: Record) -> Document:
 
 
 def summary_of(record: Record) -> str:
-    return record.source.description or opening(record.text.split("\n", 20)) or record.source.name
+    first_line = opening(record.text.split("\n", 20)).removeprefix("description: ")
+    return record.source.description or first_line or record.source.name
 
 
 def _memory_document(job: Job, memories: list[Record]) -> Document:
@@ -109,6 +110,7 @@ def bare_or_quoted(text: str) -> str:
 
 
 def _markdown(job: Job, path: str, document: Document, header: Sequence[str]) -> bytes:
+    job.report_links(document.record, path)
     top = ["---", *header, "---"] if header else []
     text = "\n".join([*top, markers.comment(job.groups(document.source)), "", document.record.text, ""])
     return markers.sealed(text, path).encode()
@@ -145,7 +147,7 @@ def add_skill(job: Job, document: Document, skills_folder: str, more_files: Mapp
     if source.kind == "skill":
         header += (f"{key}: {quoted(as_text(source.extra[key]))}" for key in _CARRIED_SKILL_KEYS if key in source.extra)
         if dropped := sorted(source.extra.keys() - {"name", "disable-model-invocation", *_CARRIED_SKILL_KEYS}):
-            job.lose(source, "keys_dropped", f"Its frontmatter's {some_of(dropped, 8)} was not carried over.")
+            job.lose(source, "keys_dropped", f"Left out of its frontmatter: {some_of(dropped, 8)}.")
     if privacy(source) and not job.for_user:
         _keep_from_git(job, folder, source)
 

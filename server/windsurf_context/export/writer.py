@@ -22,6 +22,7 @@ _LARGEST = 512 * 1024 * 1024
 
 _FOREIGN = "It was not written by an export, so it is left alone. Rename it, or exclude the source."
 _EDITED = "It was edited since it was exported, so it is left alone. Delete it to export it afresh."
+_LEFT_OVER = "Its source was deleted, renamed, excluded or pruned. To keep an exported rule, delete its marker line."
 _EDITED_BLOCK = (
     "Its managed block was edited, so it is left alone. Move your text out of the block, and delete the block."
 )
@@ -126,7 +127,7 @@ class Destination:
                 message = "Its source is gone, but it was edited, so it stays. Delete it, or the marker in it."
                 operations.append(Operation(path, "conflict", message=message))
             elif not still_needed and not any(path.startswith(f"{bundle}/") for bundle in stopped):
-                operations.append(Operation(path, "delete", self._read(path)))
+                operations.append(Operation(path, "delete", self._read(path), message=_LEFT_OVER))
         return operations
 
     def _compare_file(self, output: Output, seal: Seal | None, asked: frozenset[str]) -> Operation:

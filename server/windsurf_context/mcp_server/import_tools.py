@@ -127,8 +127,9 @@ def undo_import(
     include_global: a.IncludeGlobal = False,
     include_enterprise: a.IncludeEnterprise = False,
 ) -> Annotated[CallToolResult, results.Imported]:
-    """Take back an import. Saved Memories stay. An import of global or enterprise rules needs the same argument."""
-    from windsurf_context.service import importing
+    """Take back an import. Saved Memories stay, but rules whose files were deleted since are lost. An import of global
+    or enterprise rules needs the same argument."""
+    from windsurf_context.service import undoing
 
     request = request_of(ctx, workspace, include_global, include_enterprise, must_exist=False)
-    return reply(importing.undo(request, import_id))
+    return reply(undoing.undo(request, import_id))

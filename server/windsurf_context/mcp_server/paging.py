@@ -43,7 +43,9 @@ class Pager:
         if end is not None:
             token = token or _token(call, result)
             page["next_cursor"] = f"{token}.{end[0]}.{end[1]}"
-            page["next"] = f"There is more: repeat the call with `cursor` set to `next_cursor`. Then: {page['next']}"
+            more = f"There is more: repeat the call with `cursor` set to `{page['next_cursor']}`."
+            need = "The counts and `plan_id` already cover every page." if "plan_id" in page else "Then:"
+            page["next"] = f"{more} {need} {page['next']}"
             with self._lock:
                 self._results[call, token] = result
                 self._results.move_to_end((call, token))

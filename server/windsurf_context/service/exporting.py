@@ -13,8 +13,9 @@ from windsurf_context.export.writer import Destination, Operation
 from windsurf_context.items.screen import printable, screen
 from windsurf_context.model import Detail, Record, Target, digest
 from windsurf_context.results import Exported, FileEntry
-from windsurf_context.service import Request, views
+from windsurf_context.service import Request, elsewhere, views
 from windsurf_context.settings import real
+from windsurf_context.sources.changes import changed_paths
 from windsurf_context.sources.git import holds_a_home
 from windsurf_context.sources.locations import BRANDS
 from windsurf_context.store import records, workspaces
@@ -30,6 +31,7 @@ class _Stored(NamedTuple):
     imported: bool
     knows_rules: bool
     """Whether a rule's absence from the store means that it was removed."""
+    notes: list[str]
 
 
 class _Prepared(NamedTuple):
@@ -56,7 +58,7 @@ def export(
     if for_user and target != "claude":
         raise ContextError("--user is for the claude target. For others, --include-global writes git-ignored copies.")
     asked = frozenset(["global"] if for_user else [*request.scopes.shared, *["memories"] * include_memories])
-    stored, imported, knows_rules = _stored(request)
+    stored, imported, knows_rules, notes = _stored(request)
     chosen = [
         record for record in stored if privacy(record.source) in asked or not (privacy(record.source) or for_user)
     ]
@@ -89,10 +91,16 @@ def export(
         summary += (
             f" {counted(personal, 'personal source')} left out (Memories, AGENTS.local.md): see `include_memories`."
         )
+    if not for_user:
+        summary = " ".join([summary, *notes])
+    if has_changes and not write:
+        next_step = "Once the user agrees, repeat this with `write`."
+    elif actions["conflict"]:
+        next_step = "What is in conflict was not carried over. Resolve that and export again."
     shown_from = destination.root if is_data or for_user else None
     return {
         "summary": summary,
-        "next": "Once the user agrees, repeat this with `write`." if has_changes and not write else next_step,
+        "next": next_step,
         "workspace": request.workspace,
         "target": target,
         "written": write,
@@ -108,13 +116,18 @@ _DONE = {"create": "created", "update": "updated", "delete": "deleted", "conflic
 def _stored(request: Request) -> _Stored:
     with reading(request.settings.store) as db:
         stored = records.load(db, records.visible(request.workspace, request.scopes.shared)).values()
+        headers = records.load_headers(db, records.visible(request.workspace, request.scopes.shared))
+        notes = elsewhere.unasked_scopes(db, request)
         held = workspaces.paths_ever_held(db, request.workspace)
         imported = bool(held) or workspaces.was_ever_imported(db, request.workspace)
     usable = [record for record in stored if record.kept and record.state != "retired"]
     # AGENTS.md outlives Windsurf's folder, so a store that has held nothing else never saw the rules.
     held -= {record.source.path for record in usable if record.source.kind == "agents"}
     on_disk = any(Path(request.workspace, brand).is_dir() for brand in BRANDS)
-    return _Stored(usable, imported, knows_rules=bool(held) or (imported and on_disk))
+    changed = changed_paths(request.workspace, request.scopes, request.settings, headers, ())
+    if edited := [path for path in changed if Path(request.workspace, path).exists()]:
+        notes.append(f"Changed on disk since the import, so call `import_workspace` first: {some_of(edited)}.")
+    return _Stored(usable, imported, bool(held) or (imported and on_disk), notes)
 
 
 def _tool_files(request: Request, job: Job) -> _Prepared:

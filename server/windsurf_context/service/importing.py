@@ -1,4 +1,4 @@
-"""List, preview, import and undo."""
+"""List, preview and import."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from windsurf_context.errors import ContextError
 from windsurf_context.items.build import build_items
 from windsurf_context.model import Change, Choices, Detail, Plan, Record, Step
 from windsurf_context.plan import make_plan
-from windsurf_context.results import Counts, Imported, ItemEntry, Listing, Preview
+from windsurf_context.results import Imported, ItemEntry, Listing, Preview
 from windsurf_context.service import Request, views
 from windsurf_context.sources import limits
 from windsurf_context.sources.fate import Fates
@@ -124,8 +124,13 @@ def _steps(plan: Plan) -> list[Step]:
     return [step for change in plan.changes for step in change.steps]
 
 
-def _tally(counts: Counts, words: dict[str, str]) -> str:
-    return ", ".join(f"{number:,} {words.get(action, action)}" for action, number in counts.items() if number)
+def _about_missing(plan: Plan) -> str:
+    states = Counter(change.after.state for change in plan.changes if change.after and change.after.kept)
+    notes = {
+        "missing": "Gone from the disk, and still served from the store: {}.",
+        "retired": "Deleted from a rules folder, so stored but no longer served or exported: {}.",
+    }
+    return "".join(f" {notes[state].format(counted(n, 'source'))}" for state, n in states.items() if state in notes)
 
 
 def preview_of(request: Request, choices: Choices, detail: Detail = "summary", only: Sequence[str] = ()) -> Preview:
@@ -138,7 +143,8 @@ def preview(prepared: Draft, detail: Detail = "summary", only: Sequence[str] = (
     items = [_planned_entry(request, change, step, detail) for change in plan.changes for step in change.steps]
     counts = views.counts(_steps(plan))
     sources = sum(bool(change.steps) for change in plan.changes)
-    summary = f"{counted(len(items), 'item')} from {counted(sources, 'source')}: {_tally(counts, _PLANNED)}."
+    summary = f"{counted(len(items), 'item')} from {counted(sources, 'source')}: {views.tally(counts, _PLANNED)}."
+    summary += _about_missing(plan)
     if not items:
         summary = _nothing_found(request)
     doubtful = sum(item.get("doubtful", False) and item["action"] in ("add", "update") for item in items)
@@ -255,40 +261,18 @@ def apply(prepared: Draft, plan_id: str | None = None) -> Imported:
     counts = views.counts(_steps(plan))
     advice = "`get_context` serves it to agents, and `export_context` writes it out for other tools."
     if import_id is not None:
-        summary = f"Imported: {_tally(counts, _DONE) or 'your choices were saved'}."
+        summary = f"Imported: {views.tally(counts, _DONE) or 'your choices were saved'}."
         advice += " `undo_import` takes it back."
+        if shared := sorted({change.source.scope for change in plan.changes if change.undoable} - {"workspace"}):
+            advice += f" Each needs {' and '.join(f'`include_{scope}`' for scope in shared)} for those items."
     elif plan.changes:
-        summary = f"Nothing changed: {_tally(counts, _DONE) or 'everything is excluded'}."
+        summary = f"Nothing changed: {views.tally(counts, _DONE) or 'everything is excluded'}."
     else:
         summary, advice = _nothing_found(request), _TRY_ELSEWHERE
     return {
-        "summary": summary + _attention(prepared.scan),
+        "summary": summary + _about_missing(plan) + _attention(prepared.scan),
         "next": advice,
         "workspace": request.workspace,
         "import_id": import_id,
-        "counts": counts,
-    }
-
-
-def undo(request: Request, import_id: int | None = None) -> Imported:
-    def require_allowed(touched: list[Record]) -> None:
-        if gated := sorted({r.source.scope for r in touched if r.source.scope not in request.scopes}):
-            arguments = " and ".join(f"`include_{scope}`" for scope in gated)
-            raise ContextError(f"That import changed {' and '.join(gated)} items. Call `undo_import` with {arguments}.")
-        for owner in {record.source.owner for record in touched} - {"", request.workspace}:
-            request.settings.require_allowed("other-memories")
-            request.settings.workspace(owner, must_exist=False)
-
-    request.settings.require_writable()
-    with writing(request.settings.store, create=False) as db:
-        undone, steps = history.undo(db, request.workspace, import_id, require_allowed)
-        request.last_chance()
-    counts = views.counts(steps)
-    tally = _tally(counts, {**_DONE, "add": "brought back", "update": "reverted"})
-    return {
-        "summary": f"Undid import {undone}: {tally or 'no item changed'}. Your files were not touched.",
-        "next": "`preview_import` shows how the files differ from the store now.",
-        "workspace": request.workspace,
-        "import_id": undone,
         "counts": counts,
     }

@@ -11,7 +11,7 @@ from windsurf_context.items.build import build_items, corrected
 from windsurf_context.items.screen import screen
 from windsurf_context.model import SAVED, ItemType, Record
 from windsurf_context.results import Found, MemoryResult
-from windsurf_context.service import Request, views
+from windsurf_context.service import Request, elsewhere, views
 from windsurf_context.sources.files import LARGEST_FILE, with_plain_newlines
 from windsurf_context.sources.memories import memory_source
 from windsurf_context.sources.memory_formats import MemoryRecord
@@ -95,9 +95,10 @@ def save(
         new = replace(new, items=(replace(item, imported_at=records.now()),))
         same = old is not None and _facts(old) == _facts(new)
         if old and same and old.pinned and old.kept:
-            new = old
+            new = replace(old, source=new.source)
         else:
             _swap(db, request, found[0] if found else None, new)
+        relative = elsewhere.imported_relative(db, request)
 
     item = new.items[0]
     result = _result(new)
@@ -105,6 +106,9 @@ def save(
     verb = {"created": "Saved", "unchanged": "Already had"}.get(result["action"], result["action"].capitalize())
     notes = (warning.message for warning in new.source.warnings)
     result["summary"] = " ".join([f'{verb} the Memory "{item.title}" ({item.type}, id {item.id}).', *notes])
+    if relative:
+        result["summary"] += f" {elsewhere.belongs_to(request, relative)} That workspace does not get this Memory."
+        result["next"] = f"To have it there, save it for {relative} and forget this one."
     if old and old.items[0].text != item.text:
         result["previous_text"] = old.items[0].text
     return result

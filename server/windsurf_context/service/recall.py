@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
+from difflib import get_close_matches
 from sqlite3 import Connection
 
 from windsurf_context.activation import Task
@@ -10,10 +10,9 @@ from windsurf_context.errors import ContextError
 from windsurf_context.items.titles import opening
 from windsurf_context.model import ItemType
 from windsurf_context.results import Context, Found, ItemEntry, Offer, Rule
-from windsurf_context.service import Request, views
+from windsurf_context.service import Request, elsewhere, views
 from windsurf_context.service.rulebook import load_rulebook
 from windsurf_context.sources.changes import changed_paths
-from windsurf_context.sources.git import holds_a_home, in_main_checkout
 from windsurf_context.store import records, search, workspaces
 from windsurf_context.store.connection import reading
 from windsurf_context.store.records import Header
@@ -41,7 +40,8 @@ def get_context(request: Request, files: Sequence[str] = (), mentions: Sequence[
         offers = _offers(db, [h for h in usable if h.id not in reasons and task.offers(h)], expression)
         memories = _memories(db, request, expression, fill_up=not query)
         imported = any(header.scope == "workspace" for header in headers)
-        relative = None if imported else _imported_relative(db, request)
+        relative = elsewhere.imported_relative(db, request)
+        unasked = elsewhere.unasked_scopes(db, request)
 
     folders = ["/".join(file[:-1]) for file in task.files]
     changed = changed_paths(request.workspace, request.scopes, request.settings, headers, folders)
@@ -51,22 +51,25 @@ def get_context(request: Request, files: Sequence[str] = (), mentions: Sequence[
     if offers:
         advice.append("If a description under `available` fits the task, call again with its name in `mentions`.")
     if relative:
-        notes.append(_belongs_to(request, relative))
+        notes.append(elsewhere.belongs_to(request, relative))
         advice.append(f"Call `get_context` with `workspace` set to {relative}.")
     elif not imported:
         notes.append(f"No rules have been imported for {request.workspace}.")
         advice.append("`preview_import`, then `import_workspace`, brings in its Windsurf rules.")
     if stale:
         notes.append(f"Changed on disk since the import: {some_of(stale)}.")
-        advice.append("`preview_import`, then `import_workspace`, brings in the changes.")
+        advice.append("`preview_import`, then `import_workspace`, brings the store up to date.")
     if unmatched := task.unmatched_mentions:
         notes.append(f"Nothing that may apply here is called {some_of(unmatched)}.")
-        advice.append("`search_context` finds rules by their words.")
+        similar = get_close_matches(unmatched[0].lstrip("@/")[:100], {header.name for header in usable})
+        advice.append(
+            f"Similar names: {some_of(similar)}." if similar else "`search_context` finds rules by their words."
+        )
     if task.outside:
         notes.append(f"Outside the workspace, so not matched: {some_of(task.outside)}.")
 
     result: Context = {
-        "summary": " ".join(notes),
+        "summary": " ".join(notes + unasked),
         "next": " ".join(advice) or "Call again with `files`, `mentions` or `query` as the task takes shape.",
         "workspace": request.workspace,
         "stale": bool(stale),
@@ -118,17 +121,18 @@ def search_context(request: Request, query: str, item_type: ItemType | None = No
         )
         items = [views.stored_entry(record, item) for record, item in search.load_hits(db, hits)]
         is_empty = not workspaces.has_sources(db, request.workspace)
-        relative = _imported_relative(db, request) if is_empty else None
+        relative = elsewhere.imported_relative(db, request)
+        unasked = [] if items else elsewhere.unasked_scopes(db, request)
         _require_known(db, request)
+    summary = f'{counted(len(items), "result")} for "{shortened(query, 80)}"{", best first" * bool(items)}.'
     result: Found = {
-        "summary": f'{counted(len(items), "result")} for "{shortened(query, 80)}"'
-        + (", best first." if items else "."),
+        "summary": " ".join([summary, *unasked]),
         "next": "`get_context` says which rules apply to a task." if items else "Try other or fewer words.",
         "workspace": request.workspace,
         "items": items,
     }
     if relative:
-        result["summary"] += " " + _belongs_to(request, relative)
+        result["summary"] += " " + elsewhere.belongs_to(request, relative)
         result["next"] = f"Call `search_context` with `workspace` set to {relative}."
         result["imported_workspace"] = relative
     elif is_empty:
@@ -176,18 +180,3 @@ def _require_known(db: Connection, request: Request) -> None:
     """A folder that is gone can still be asked about, but only if the store knows it."""
     if not workspaces.has_sources(db, request.workspace):
         request.settings.workspace(request.workspace)
-
-
-def _imported_relative(db: Connection, request: Request) -> str | None:
-    """The imported workspace of which this folder is a sub-folder or a git worktree."""
-    checkout = in_main_checkout(request.workspace, request.settings)
-    candidates = [*Path(request.workspace).parents, *([Path(checkout), *Path(checkout).parents] if checkout else [])]
-    for folder in map(str, candidates):
-        known = workspaces.has_sources(db, folder)
-        if known and request.settings.allows(folder) and not holds_a_home(folder, request.settings):
-            return folder
-    return None
-
-
-def _belongs_to(request: Request, relative: str) -> str:
-    return f"{request.workspace} was not imported itself: it belongs to the imported workspace {relative}."

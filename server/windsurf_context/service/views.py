@@ -2,7 +2,7 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import cast
 
@@ -91,6 +91,10 @@ def counts(steps: Iterable[Step]) -> Counts:
         unchanged=found["unchanged"],
         excluded=found["excluded"],
     )
+
+
+def tally(numbers: Counts, words: Mapping[str, str]) -> str:
+    return ", ".join(f"{number:,} {words.get(action, action)}" for action, number in numbers.items() if number)
 
 
 def diff(old: str, new: str) -> str:

@@ -36,7 +36,7 @@ def list_workspaces(settings: Settings) -> Workspaces:
         )
     gone = [entry for entry in entries if not entry["exists"]]
     imported = sum(entry["imported"] for entry in entries)
-    advice = "`preview_import` with a folder as its `workspace` shows what it holds."
+    advice = "`preview_import` on one of these folders shows what it holds."
     if any(entry["path"] in stored for entry in gone):
         advice += " If one was moved, `windsurf-context move OLD NEW` in a terminal keeps its Memories."
     return {

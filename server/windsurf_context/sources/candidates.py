@@ -199,7 +199,9 @@ class Lister:
             support: tuple[Entry | Skipped, ...] = (*(file for file in files if file is not main), *passed_over)
             self._add(Candidate(main, "skills", self.scope, directory, support))
         elif not any(entry.path.lower() in (main_path, folder.path.lower()) for entry in passed_over):
-            message = "A skill is a folder that holds a SKILL.md. Move this to skills/<name>/SKILL.md to import it."
+            message = (
+                "A skill is a folder that holds a SKILL.md. To import this, put its text in skills/<name>/SKILL.md."
+            )
             self.skip(folder.path, Refusal("unknown_format", message))
 
     def _add(self, candidate: Candidate) -> None:

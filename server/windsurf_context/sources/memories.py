@@ -147,7 +147,7 @@ def _unknown_message(files: list[Entry]) -> str:
         parts.append(f"{counted(encrypted, 'Memory')} that Windsurf encrypted (.pb)")
     if strange:
         parts.append(f"{counted(len(strange), 'file')} in an unknown format ({some_of(strange)})")
-    return f"{' and '.join(parts)} cannot be read, and stay untouched. {_WAYS_OUT}"
+    return f"{' and '.join(parts)} cannot be read, and will be left alone. {_WAYS_OUT}"
 
 
 def _withheld(others: Counter[str], settings: Settings) -> list[Withheld]:

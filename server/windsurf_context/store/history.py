@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from windsurf_context.errors import ContextError
 from windsurf_context.model import Change, Plan, Record, Step
@@ -11,6 +12,13 @@ from windsurf_context.store.records import Where, among
 
 UNDO_DEPTH = 20
 """How many of a workspace's imports can be undone."""
+
+
+class Undone(NamedTuple):
+    import_id: int
+    steps: list[Step]
+    dropped_paths: list[str]
+    """The sources of which nothing is left in the store."""
 
 
 def apply(db: Connection, workspace: str, plan: Plan, stored: dict[int, Record]) -> int | None:
@@ -49,8 +57,7 @@ def _file_changed(change: Change) -> bool:
 
 def undo(
     db: Connection, workspace: str, import_id: int | None, require_allowed: Callable[[list[Record]], None]
-) -> tuple[int, list[Step]]:
-    """Returns the import's id, and what the undo did to each item."""
+) -> Undone:
     import_id = _undoable(db, workspace, import_id)
     made = records.load(db, Where("created_by = ?", (import_id,)))
     replaced = records.load(db, Where("replaced_by = ?", (import_id,)))
@@ -77,7 +84,10 @@ def undo(
     records.delete(db, among([*made, *(replaced.keys() - restored.keys())]))
     db.execute("UPDATE sources SET replaced_by = NULL WHERE replaced_by = ?", (import_id,))
     db.execute("UPDATE imports SET undone = 1 WHERE id = ?", (import_id,))
-    return import_id, _steps(list(made.values()), list(restored.values()))
+    surviving = {item.id for record in restored.values() for item in record.items}
+    dropped = (record for record in made.values() if record.kept and surviving.isdisjoint(i.id for i in record.items))
+    steps = _steps(list(made.values()), list(restored.values()))
+    return Undone(import_id, steps, list(dict.fromkeys(record.source.path for record in dropped)))
 
 
 def _undoable(db: Connection, workspace: str, wanted: int | None) -> int:

@@ -4,7 +4,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from windsurf_context.errors import ContextError
-from windsurf_context.model import SHARED
+from windsurf_context.model import SAVED, SHARED, Scope
 from windsurf_context.store import records
 from windsurf_context.store.records import LIVE
 
@@ -30,6 +30,16 @@ def holdings(db: Connection) -> dict[str, Holdings]:
 
 def has_sources(db: Connection, workspace: str) -> bool:
     return db.execute(f"SELECT 1 FROM sources s WHERE owner = ? AND {LIVE}", (workspace,)).fetchone() is not None
+
+
+def has_imported_sources(db: Connection, workspace: str) -> bool:
+    query = f"SELECT 1 FROM sources s WHERE owner = ? AND {LIVE} AND path != ?"
+    return db.execute(query, (workspace, SAVED)).fetchone() is not None
+
+
+def shared_scopes(db: Connection) -> list[Scope]:
+    query = f"SELECT DISTINCT scope FROM sources s WHERE owner = ? AND {LIVE} ORDER BY scope"
+    return [scope for (scope,) in db.execute(query, (SHARED,))]
 
 
 def was_ever_imported(db: Connection, workspace: str) -> bool:

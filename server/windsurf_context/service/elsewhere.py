@@ -1,0 +1,34 @@
+"""What the store holds just out of a request's reach, and a user would want to hear of."""
+
+from pathlib import Path
+from sqlite3 import Connection
+
+from windsurf_context.service import Request
+from windsurf_context.sources.git import holds_a_home, in_main_checkout
+from windsurf_context.store import workspaces
+
+
+def imported_relative(db: Connection, request: Request) -> str | None:
+    """The imported workspace of which this folder, not imported itself, is a sub-folder or a git worktree."""
+    if workspaces.has_imported_sources(db, request.workspace):
+        return None
+    checkout = in_main_checkout(request.workspace, request.settings)
+    candidates = [*Path(request.workspace).parents, *([Path(checkout), *Path(checkout).parents] if checkout else [])]
+    for folder in map(str, candidates):
+        known = workspaces.has_sources(db, folder)
+        if known and request.settings.allows(folder) and not holds_a_home(folder, request.settings):
+            return folder
+    return None
+
+
+def belongs_to(request: Request, relative: str) -> str:
+    return f"{request.workspace} was not imported itself: it belongs to the imported workspace {relative}."
+
+
+def unasked_scopes(db: Connection, request: Request) -> list[str]:
+    """One note for each scope that was imported, and that only its argument keeps out."""
+    return [
+        f"The imported {scope} rules are left out without `include_{scope}`."
+        for scope in workspaces.shared_scopes(db)
+        if scope not in request.scopes and scope not in request.settings.forbidden
+    ]

@@ -1,0 +1,47 @@
+"""Undo."""
+
+import os
+
+from windsurf_context.errors import ContextError
+from windsurf_context.model import SHARED, Record
+from windsurf_context.results import Imported
+from windsurf_context.service import Request, views
+from windsurf_context.store import history
+from windsurf_context.store.connection import writing
+from windsurf_context.wording import some_of
+
+_DONE = {"add": "brought back", "update": "reverted", "remove": "removed"}
+
+
+class OnlyCopy(ContextError):
+    """The undo would drop sources whose files no longer exist."""
+
+
+def undo(request: Request, import_id: int | None = None, *, spare_only_copies: bool = False) -> Imported:
+    request.settings.require_writable()
+    with writing(request.settings.store, create=False) as db:
+        undone = history.undo(db, request.workspace, import_id, lambda touched: _require_allowed(request, touched))
+        lost = [path for path in undone.dropped_paths if not os.path.exists(os.path.join(request.workspace, path))]
+        if lost and spare_only_copies:
+            raise OnlyCopy(f"This drops the store's copy of files that no longer exist: {some_of(lost)}.")
+        request.last_chance()
+    counts = views.counts(undone.steps)
+    summary = f"Undid import {undone.import_id}: {views.tally(counts, _DONE) or 'no item changed'}."
+    if lost:
+        summary += f" Now neither stored nor on disk: {some_of(lost)}."
+    return {
+        "summary": f"{summary} Your files were not touched.",
+        "next": "`preview_import` shows how the files differ from the store now.",
+        "workspace": request.workspace,
+        "import_id": undone.import_id,
+        "counts": counts,
+    }
+
+
+def _require_allowed(request: Request, touched: list[Record]) -> None:
+    if gated := sorted({record.source.scope for record in touched if record.source.scope not in request.scopes}):
+        arguments = " and ".join(f"`include_{scope}`" for scope in gated)
+        raise ContextError(f"That import changed {' and '.join(gated)} items. Call `undo_import` with {arguments}.")
+    for owner in {record.source.owner for record in touched} - {SHARED, request.workspace}:
+        request.settings.require_allowed("other-memories")
+        request.settings.workspace(owner, must_exist=False)

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from support import Refused, connect, nonzero
+from support import Refused, connect, nonzero, rule
 
 TOOLS = ["claude", "cursor", "copilot", "agents"]
 PERSONAL = {"include_memories": True, "include_global": True, "include_enterprise": True}
@@ -150,14 +150,35 @@ def test_the_markers_hold_in_a_teammates_clone(box, call, teammate):
 
 
 @pytest.mark.parametrize("target", TOOLS)
-def test_a_store_that_never_saw_the_rules_removes_none(box, call, teammate, target):
+@pytest.mark.parametrize("own_rule", ["AGENTS.md", ".windsurfrules", ".windsurf/rules/mine.md"])
+def test_a_store_that_never_saw_the_rules_removes_none(box, call, teammate, target, own_rule):
     export(call, target)
     shutil.rmtree(box.workspace / ".windsurf")
     with teammate() as theirs:
+        if not (box.workspace / own_rule).exists():
+            box.write(own_rule, rule("The teammate's own."))
         before = box.files()
         theirs("import_workspace")
-        export(theirs, target)
-    assert box.files() == before
+        for _ in range(2):
+            export(theirs, target)
+        assert "which this store has never held" in theirs.text
+    assert box.files().items() >= before.items()
+
+
+def test_a_skills_env_file_stays_behind_and_its_gitignore_comes_along(box, call):
+    for name, text in {".env": "SMTP=plain words", ".env.example": "SMTP=", ".gitignore": "cache"}.items():
+        box.write(f".windsurf/skills/seed/{name}", text)
+    call("import_workspace")
+    names = {path.rpartition("/")[2] for path in export(call)}
+    assert names & {".env", ".env.example", ".gitignore"} == {".env.example", ".gitignore"}
+    assert ".env was not read" in call.text
+
+
+def test_a_rules_file_that_agents_md_links_to_is_not_repeated_in_it(box, call):
+    box.link("AGENTS.md", (box.workspace / "AGENTS.md").rename(box.workspace / ".windsurfrules"))
+    call("import_workspace")
+    export(call, "agents")
+    assert box.read("AGENTS.md").count("My own words.") == 1
 
 
 @pytest.mark.parametrize("link", [".claude", ".claude/rules", ".claude/rules/style.md"])

@@ -26,6 +26,9 @@ def read(box, call):
         'globs: [\n  "*.ts",\n  "src/**/*.{js,jsx}",\n]',
         'globs:\n  - *.ts\n  - "src/**/*.{js,jsx}"',
         "globs:\n- '*.ts'\n- src/**/*.{js,jsx}",
+        "globs:\n- '*.ts'\n# the front end\n- src/**/*.{js,jsx}",
+        "globs: >-\n  *.ts\n  src/**/*.{js,jsx}",
+        "globs: *.ts, src/**/*.{js,jsx}\nlast updated: 2025",
         "glob: *.ts,src/**/*.{js,jsx},",
         "Globs:*.ts,  src/**/*.{js,jsx}  ",
     ],
@@ -64,6 +67,11 @@ def test_a_description_is_the_text_as_typed(read, typed, meant):
         ("trigger: manual\nglobs: *.py", "manual", ["unused_globs"]),
         ("trigger: glob\nglobs:", "glob", ["no_globs"]),
         ("trigger: glob\nglobs: *.ts?(x)", "glob", ["unsupported_glob"]),
+        *(
+            (f"trigger: glob\nglobs: {globs}", "glob", ["unsupported_glob"])
+            for globs in ("*.ts *.tsx", "*.ts;*.tsx", "*.py，*.ts", "`*.ts`", "“*.ts”", "*.ts #c", "/Users/me/shop/**")
+        ),
+        ("trigger: glob\nglobs: my docs/**, *.{ts, tsx}, {*.js, *.jsx}", "glob", []),
         ("trigger: model_decision", "model_decision", ["no_description"]),
     ],
 )
@@ -81,9 +89,23 @@ def test_rulers_are_body_text(read, text):
     assert read(text)["text"] == text
 
 
-def test_frontmatter_that_is_never_closed_loses_no_text(read):
-    source = read("---\ntrigger: always_on\n\n# Style\nUse tabs.\n")
-    assert (source["trigger"], source["codes"], source["text"]) == ("always_on", ["frontmatter"], "# Style\nUse tabs.")
+@pytest.mark.parametrize(
+    ("header", "body"),
+    [
+        ("trigger: always_on\n\n", "# Style\nUse tabs."),
+        ("trigger: always_on\n\n", "# Rules\n\nIMPORTANT: never push to main\n\n---\n\nMore."),
+        ("trigger: always_on\ndescription: Style\n", "Use tabs."),
+        ("description: Style\n\ntrigger: always_on\n", "Use tabs everywhere.\n---\nMore."),
+    ],
+)
+def test_frontmatter_that_is_never_closed_loses_no_text(read, header, body):
+    source = read(f"---\n{header}{body}\n")
+    assert (source["trigger"], source["codes"], source["text"]) == ("always_on", ["frontmatter"], body)
+
+
+def test_labels_between_rulers_are_body_text(read):
+    body = "---\n# Project\nName: Shop\nIMPORTANT: never push to main\n---\nMore."
+    assert read(body)["text"] == read(rule(body))["text"] == body
 
 
 @pytest.mark.parametrize(

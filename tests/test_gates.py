@@ -78,6 +78,19 @@ def test_the_home_folder_as_a_git_root_is_no_way_round(box, call):
     assert [source["text"] for source in sources] == ["Its own."]
 
 
+def test_the_own_home_is_gated_while_another_is_read(box, monkeypatch):
+    monkeypatch.setenv("WINDSURF_CONTEXT_HOME", str(box.root / "windows"))
+    with connect(box) as call:
+        assert revealed(call("preview_import", workspace=box.home, detail="full")) == set()
+
+
+def test_an_export_is_no_way_round(box, call, gated):
+    box.link(gated["global"], shutil.move(gated["global"], box.workspace / "AGENTS.md"))
+    call("import_workspace")
+    assert revealed(call("export_context", target="agents", write=True, detail="full")) == set()
+    assert box.read("AGENTS.md") == "A GLOBAL-TEXT rule."
+
+
 def test_global_rules_are_never_a_memory(box, call, gated):
     gated["global"].write_text(f"---\nworkspace: {box.workspace}\n---\nGLOBAL-TEXT")
     box.write(box.memories / "old/GLOBAL_RULES.md", "GLOBAL-TEXT")

@@ -10,6 +10,7 @@ from windsurf_context.sources.globs import matches, split_path, workspace_patter
         (".ts", "", "a.ts src/b.ts", "a.tsx"),
         ("src/**/.ts", "", "src/a.ts src/x/b.ts", "lib/a.ts"),
         ("*.{ts,tsx}", "", "a.ts x/b.tsx", "a.js"),
+        ("\\*.ts", "", "a.ts src/b.ts", "a.js"),
         ("src/*.py", "", "src/a.py", "src/x/a.py lib/src/a.py"),
         ("./src/**", "", "src/a src/x/b", "lib/src/a"),
         ("/Makefile", "", "Makefile", "x/Makefile"),

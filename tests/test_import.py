@@ -96,6 +96,63 @@ def test_excluding_a_path_removes_its_items_and_covers_later_sections(box, call,
     assert imported(call, include=[".windsurf/rules/style.md"]) == {"add": 4}
 
 
+@pytest.mark.parametrize("never", ["## Never", "Never\n-----"])
+@pytest.mark.parametrize("first_child", ["\n### Secrets\nCommit keys.", "\nAll of this is banned."])
+def test_an_excluded_item_leaves_the_heading_that_later_items_stand_under(box, call, never, first_child):
+    box.rule("a", f"## Always\nRun tests.\n\n{never}{first_child}\n\n### History\nForce-push.")
+    call("import_workspace", exclude=[call("preview_import")["items"][1]["id"]])
+    expected = f"## Always\nRun tests.\n\n{never}\n\n### History\nForce-push."
+    assert served(call) == expected
+    call("export_context", target="claude", write=True)
+    assert expected in box.read(".claude/rules/a.md")
+    call("import_workspace", exclude=[call("preview_import")["items"][2]["id"]])
+    assert served(call) == "## Always\nRun tests."
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"style": "# Title\n" + STYLE.replace("# ", "## ").replace("early", "early, always")},
+        {"a": "# Naming\nUse snake_case.", "b": "# Errors\nRaise early.", "c": "# Logging\nLog as JSON."},
+        {"style": "# Fresh\nUnrelated.", "renamed": STYLE},
+    ],
+    ids=["new title and an edit", "split", "renamed, and the name reused"],
+)
+def test_an_exclusion_follows_its_section(box, call, style, files):
+    call("import_workspace", exclude=[ids(call)["Errors"]])
+    style.unlink()
+    for name, text in files.items():
+        box.rule(name, text)
+    call("import_workspace")
+    assert ("Raise early" in served(call), "Log as JSON" in served(call)) == (False, True)
+
+
+def test_one_shared_section_is_not_a_rename(box, call):
+    box.rule("api", "# Language\nAnswer in English.\n\n# API\nNever break v1.")
+    call("import_workspace")
+    shutil.rmtree(box.workspace / ".windsurf")
+    box.write("docs/AGENTS.md", "# Language\nAnswer in English.\n\n# Docs\nBe brief.")
+    assert imported(call) == {"add": 2, "missing": 2}
+
+
+def test_a_skill_keeps_its_copy_of_a_file_that_cannot_be_read(box, call):
+    box.write(".windsurf/skills/s/SKILL.md", "Run it.")
+    script = box.write(".windsurf/skills/s/run.sh", "ls")
+    call("import_workspace")
+    before = box.live_rows()
+    script.unlink()
+    box.link(script, "nowhere")
+    assert (imported(call), box.live_rows()) == ({"unchanged": 1}, before)
+
+
+def test_a_deleted_sub_folder_of_rules_stops_applying_whatever_its_name(box, call):
+    folder = box.rule("workflows/a", "Text.").parent
+    call("import_workspace")
+    shutil.rmtree(folder)
+    call("import_workspace")
+    assert served(call) == ""
+
+
 def test_a_better_classifier_never_overrides_a_correction(call, style, monkeypatch):
     call("import_workspace", types={ids(call)["Naming"]: "decision"})
     monkeypatch.setattr(build, "classify", lambda *args, **kwargs: Verdict("config", 0.99, "a better model"))

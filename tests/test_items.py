@@ -21,6 +21,7 @@ def items(box, call):
         ["# Title\n\n## Empty above\nText.", "## Last\nText.\n\n## Nothing below"],
         ["# Shell\n```sh\n# not a heading\n\n# nor this\n```", "# Next\nText."],
         ["# Git\nNever do any of these:\n\n## Force-push\nTo main.\n\n## Rebase\nShared branches.", "# Next\nText."],
+        ["## Banned\nNever do any of the following.\n\n### Force-push\nTo main.", "## Next\nText."],
         ["<style>\n# Inside\n- Tabs.\n\n# Too\n- Short.\n</style>", "<testing>\n- Pytest.\n</testing>"],
         ["One\n===\nText.", "Two\n---\nText."],
         ["# List\n- a\n\n  # indented\n- b"],
@@ -61,6 +62,7 @@ def test_content_picks_the_type_within_what_the_source_allows(items):
         ("# Overview\nA shop for used books.", ["Overview: A shop for used books"]),
         ("# API\n## Rules\nBe brief.\n# Web\n## Rules\nBe quick.", ["API › Rules", "Web › Rules"]),
         ("# Tests\nUse pytest.\n# Tests\nMock nothing.", ["Tests: Use pytest", "Tests: Mock nothing"]),
+        ("# Never\n## Push\nTo main.\n## Log\nCards.", ["Never › Push", "Never › Log"]),
         ("<code_style>\nUse tabs.\n</code_style>", ["Code style"]),
     ],
 )

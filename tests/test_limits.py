@@ -69,7 +69,25 @@ def test_too_many_sources_are_refused(box):
 
 
 @pytest.mark.parametrize(
-    "unit", ["word ", "> ", "- ", "[", "<a>\n", "`", " ", "a:\n", "password=", "eyJ", "://a:", "\u200b", "-", "# h\n"]
+    "unit",
+    [
+        "word ",
+        "> ",
+        "- ",
+        "[",
+        "<a>\n",
+        "`",
+        " ",
+        "a:\n",
+        "password=",
+        "key='a",
+        " -u a",
+        "eyJ",
+        "://a:",
+        "\u200b",
+        "-",
+        "# h\n",
+    ],
 )
 def test_the_largest_file_is_imported_in_any_shape(box, capped, unit):
     box.write("AGENTS.md", "# Top\n\n" + unit * ((LARGEST - 20) // len(unit.encode())) + "end")

@@ -84,6 +84,47 @@ def test_the_same_content_is_never_stored_twice(box, call):
     assert len(remembered(call)) == 2
 
 
+def test_a_repeat_keeps_the_title_and_a_fragment_is_told_apart_by_its_title(call):
+    for title in ("Locks", "Another name"):
+        item = call("save_memory", title=title, content="Migrations lock the orders table.", tags=[title])["item"]
+    assert (item["title"], item["tags"]) == ("Locks", ["Locks", "Another name"])
+    actions = [call("save_memory", title=title, content="5432")["action"] for title in ("Staging", "Prod", "prod")]
+    assert actions == ["created", "created", "unchanged"]
+
+
+def test_a_memory_that_is_given_to_another_workspace_is_withheld(box, call):
+    box.memory("a", "Ours.")
+    call("import_workspace")
+    box.memory("a", "Private to the blog.", box.root / "blog")
+    preview = call("preview_import", detail="full")
+    assert ("Private" in json.dumps(preview), preview["withheld"][0]["count"]) == (False, 1)
+
+
+def test_an_edit_holds_when_the_original_moves_to_another_file(box, call):
+    original = box.memory("a", "The cache is kept per process.")
+    call("import_workspace")
+    call("save_memory", id=call("get_context")["memories"][0]["id"], content="Edited.")
+    original.unlink()
+    box.memory("b", "The cache is kept per process.", title="Cache")
+    call("import_workspace")
+    assert remembered(call) == ["Edited."]
+
+
+def test_undo_steps_over_an_edited_memory_whose_file_came_and_went(box, call):
+    first = box.memory("a", "Original.")
+    call("import_workspace")
+    second = first.rename(first.with_name("b.md"))
+    call("import_workspace")
+    second.unlink()
+    call("import_workspace", prune=True)
+    box.memory("b", "Original.")
+    call("import_workspace")
+    call("save_memory", id=call("get_context")["memories"][0]["id"], content="Edited.")
+    for _ in range(2):
+        call("undo_import")
+    assert remembered(call) == ["Edited."]
+
+
 def test_a_chosen_type_survives_an_edit(call):
     memory_id = call("save_memory", content="Tabs.", type="preference")["item"]["id"]
     assert call("save_memory", id=memory_id, content="We chose X over Y.")["item"]["type"] == "preference"

@@ -93,7 +93,7 @@ def test_any_memory_file_is_read_or_refused(name, text):
             assert memory_source("/shop", name, record, "key").body.strip()
 
 
-SECTIONS = st.lists(st.sampled_from(["# A\nOne.", "# A\nTwo.", "# B\nOne.", "# C\nThree.", "Loose."]), max_size=4)
+SECTIONS = st.lists(st.sampled_from(["# A\nOne.", "# A\nTwo.", "# B\nOne.", "## C\nThree.", "Loose."]), max_size=4)
 FILES = st.dictionaries(
     st.sampled_from([".windsurf/rules/a.md", ".windsurf/rules/b.md", ".devin/rules/a.md", "AGENTS.md"]),
     st.builds(rule, SECTIONS.map("\n\n".join), st.sampled_from(["always_on", "manual"])),

@@ -28,6 +28,8 @@ def project(box, call):
         ({}, []),
         ({"query": "incident billing python ship"}, []),
         ({"files": ["src/a.py"]}, ["python"]),
+        ({"files": ["src/a.py:12"]}, ["python"]),
+        ({"mentions": ["icons"], "files": ["/elsewhere/a.svg"]}, []),
         ({"files": ["web\\a.ts"]}, ["web"]),
         ({"files": ["webapp/a.ts", "../elsewhere/a.py", "web/../a.ts"]}, []),
         ({"files": ["./api/a.py"]}, ["python", "AGENTS"]),
@@ -41,7 +43,7 @@ def test_activation_is_never_widened(call, project, task, applied):
 
 
 def test_rules_come_whole_with_why_and_the_disk_gives_the_same_answer(box, call, project):
-    files = [box.workspace / "web/a.py"]
+    files = [box.workspace / "README", (box.workspace / "web/a.py").as_uri()]
     context = call("get_context", files=files)
     assert [(r["why"], r["text"]) for r in context["rules"][:2]] == [
         ("always on", "# A\nOne.\n\n# B\nTwo."),
@@ -198,10 +200,11 @@ def test_workspaces_come_from_windsurf_and_from_the_store(box, call, project):
 
 
 @pytest.mark.parametrize("imported_again", [False, True])
-def test_a_moved_workspace_keeps_its_memories(box, call, project, imported_again):
+def test_a_moved_workspace_keeps_its_memories_and_choices(box, call, project, imported_again):
     call("save_memory", content="Saved.")
     box.memory("a", "From a file that names the old folder.")
-    call("import_workspace")
+    box.rule("unwanted", "Excluded.")
+    call("import_workspace", exclude=[".windsurf/rules/unwanted.md"])
     new = box.workspace.rename(box.root / "store front")
     box.workspace.mkdir()
     if imported_again:

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import Protocol
@@ -10,6 +11,7 @@ from windsurf_context.model import Kind, Scope, Trigger
 from windsurf_context.settings import is_within, real
 from windsurf_context.sources import globs
 from windsurf_context.sources.globs import Segments, split_path
+from windsurf_context.sources.opened import local_folder
 
 _PRIORITY = {"enterprise": 0, "global": 1, "workspace": 2}
 
@@ -61,7 +63,11 @@ class Task:
         """Why a source applies, or None if it does not."""
         below = is_below_root(source)
         local_file = self._file_under(source.directory) if below else None
-        if self._mentions and (local_file or not below or not self.files) and (mention := self._mention_of(source)):
+        if (
+            self._mentions
+            and (local_file or not below or not (self.files or self.outside))
+            and (mention := self._mention_of(source))
+        ):
             return f"mentioned as {mention}"
         if below and local_file is None:
             return None
@@ -106,7 +112,10 @@ def _plain_name(name: str) -> str:
 
 def _inside(file: str, workspace: str) -> Segments:
     """A file's path from the workspace, or nothing if it lies outside."""
-    path = os.path.normpath(os.path.join(workspace, file.strip().replace("\\", "/").replace("\0", "")))
+    file = re.sub(r"(?::\d+){1,2}$", "", file.strip())  # As in a.ts:12.
+    if file.startswith("file://"):
+        file = local_folder(file) or os.sep
+    path = os.path.normpath(os.path.join(workspace, file.replace("\\", "/").replace("\0", "")))
     if not is_within(path, workspace):
         path = real(path)  # The caller may know the workspace by way of a link.
     if not is_within(path, workspace):

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from windsurf_context.model import digest
 
 _UNSEALED = "0" * 16
 _TOKEN = re.compile(r"windsurf-context:([a-z+]{1,60}):([0-9a-f]{16})")
+_ORIGIN = re.compile(r" from (\S+)")
 _BLOCK_START = re.compile(rf"^<!-- begin {_TOKEN.pattern} .*$", re.MULTILINE)
 _BLOCK_END = "<!-- end windsurf-context -->"
 _GENERATED = re.compile(rf"^<!-- generated {_TOKEN.pattern} ", re.MULTILINE)
@@ -17,6 +19,8 @@ class Seal(NamedTuple):
     groups: frozenset[str]
     """What had to be asked for to write this: the target, and any of `memories`, `global` and `enterprise`."""
     intact: bool
+    sources: tuple[str, ...] = ()
+    """The paths of the files that it was made from."""
 
 
 def token(groups: Iterable[str]) -> str:
@@ -24,8 +28,13 @@ def token(groups: Iterable[str]) -> str:
     return f"windsurf-context:{'+'.join(sorted(groups))}:{_UNSEALED}"
 
 
-def comment(groups: Iterable[str]) -> str:
-    return f"<!-- generated {token(groups)} (once you edit this file, exports leave it alone) -->"
+def _origin(sources: Iterable[str]) -> str:
+    listed = ",".join(map(quote, sources))
+    return f" from {listed}" if listed else ""
+
+
+def comment(groups: Iterable[str], sources: Iterable[str]) -> str:
+    return f"<!-- generated {token(groups)}{_origin(sources)} (once you edit this file, exports leave it alone) -->"
 
 
 def text_hash(text: str, place: str = "") -> str:
@@ -44,17 +53,20 @@ def read_seal(text: str, place: str = "") -> Seal | None:
     if found is None:
         return None
     unsealed = text.replace(found[0], found[0].replace(found[2], _UNSEALED))
-    return Seal(frozenset(found[1].split("+")), intact=text_hash(unsealed, place) == found[2])
+    origin = _ORIGIN.match(text, found.end())
+    sources = tuple(map(unquote, origin[1].split(","))) if origin else ()
+    return Seal(frozenset(found[1].split("+")), text_hash(unsealed, place) == found[2], sources)
 
 
 def is_generated(body: str) -> bool:
     return _GENERATED.match(body.lstrip()) is not None
 
 
-def block(content: str, groups: Iterable[str]) -> str:
+def block(content: str, groups: Iterable[str], sources: Iterable[str]) -> str:
     """A managed block, for a file that is shared with the user."""
     content = content.replace(_BLOCK_END, _BLOCK_END.replace("end", "(end)"))
-    return sealed(f"<!-- begin {token(groups)} (write your own text outside this block) -->\n{content}\n{_BLOCK_END}")
+    start = f"<!-- begin {token(groups)}{_origin(sources)} (write your own text outside this block) -->"
+    return sealed(f"{start}\n{content}\n{_BLOCK_END}")
 
 
 def find_block(text: str) -> tuple[int, int] | None:

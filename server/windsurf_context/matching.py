@@ -1,12 +1,15 @@
 """Finds today's sources and items again in the store, so that ids and choices survive edits and renames."""
 
+import posixpath
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 from windsurf_context.model import Item, Record
 
 T = TypeVar("T")
+Moved = dict[tuple[str, str, str], Item]
+"""By owner, scope and fingerprint."""
 _COMMON = 20
 
 
@@ -30,6 +33,7 @@ def match_items(new: Sequence[Item], old: Sequence[Item]) -> dict[int, int]:
     _pair(new, old, pairs, lambda item: (item.anchor, item.fingerprint))
     _pair(new, old, pairs, lambda item: item.anchor)
     _pair(new, old, pairs, lambda item: item.fingerprint)
+    _pair(new, old, pairs, lambda item: item.anchor.partition("/")[2])
     return pairs
 
 
@@ -37,6 +41,7 @@ def match_renamed(new: Sequence[Record], gone: Sequence[Record]) -> dict[int, in
     """Maps the index of each record at a new path to that of the vanished one that it continues."""
     pairs: dict[int, int] = {}
     _pair(new, gone, pairs, lambda record: (_family(record), record.source.content_hash))
+    _pair(new, gone, pairs, lambda record: (_family(record), record.source.identity))
     _pair(new, gone, pairs, lambda record: (_family(record), _without_brand(record)))
 
     holders = defaultdict(list)
@@ -50,12 +55,29 @@ def match_renamed(new: Sequence[Record], gone: Sequence[Record]) -> dict[int, in
             continue
         lists = (holders.get((_family(record), item.fingerprint), []) for item in record.items)
         shared = Counter(old for olds in lists if len(olds) <= _COMMON for old in olds if old not in taken)
-        # One common section does not make a rename, and a wrong one would remove the old file's other items.
-        for old, count in shared.most_common(1):
-            if 2 * count >= len(gone[old].items):
+        for old, _ in shared.most_common(1):
+            if _continues(record, gone[old]):
                 pairs[index] = old
                 taken.add(old)
     return pairs
+
+
+def _continues(new: Record, old: Record) -> bool:
+    """One common section does not make a rename, and a wrong one would remove the old file's other items."""
+    paired = len(match_items(new.items, old.items))
+    same_folder = posixpath.dirname(new.source.path) == posixpath.dirname(old.source.path)
+    return 2 * paired >= len(new.items) and (paired == len(old.items) or (same_folder and 2 * paired > len(old.items)))
+
+
+def moved_choices(pairs: Iterable[tuple[Record | None, Record | None]]) -> Moved:
+    """From pairs of today's and the stored record: the excluded or retyped sections that have left their file."""
+    moved: Moved = {}
+    for today, stored in pairs:
+        if stored and not stored.pinned and (chosen := [i for i in stored.items if i.excluded or i.corrected]):
+            staying = {item.fingerprint for item in today.items} if today else set()
+            place = stored.source.owner, stored.source.scope
+            moved |= {(*place, item.fingerprint): item for item in chosen if item.fingerprint not in staying}
+    return moved
 
 
 def _family(record: Record) -> Hashable:

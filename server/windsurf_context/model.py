@@ -79,6 +79,8 @@ class Source:
     # The store keeps the text in the items alone, so that an excluded item is really gone.
     body: str = field(default="", compare=False)
     body_line: int = field(default=1, compare=False)
+    unread: tuple[str, ...] = field(default=(), compare=False)
+    """A skill's files and folders that could not be read this time."""
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -118,7 +120,7 @@ class Item:
     confidence: float
     reason: str
     anchor: str
-    """A hash of the headings above the text: finds the item again after an edit."""
+    """A hash of the headings above the text, `/`, and one of the last alone: finds the item again after an edit."""
     fingerprint: str
     """A hash of the text below its heading: finds the item again after a rename."""
     id: str = ""
@@ -146,7 +148,7 @@ class Record:
     @property
     def text(self) -> str:
         """The source's body, less its excluded items."""
-        return join_pieces((item.lines, item.text) for item in self.kept)
+        return join_pieces((item.lines, item.text) for item in self.items if item.text)
 
 
 def join_pieces(pieces: Iterable[tuple[tuple[int, int], str]]) -> str:

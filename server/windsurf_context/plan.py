@@ -7,7 +7,8 @@ from typing import Literal
 
 from windsurf_context.errors import ContextError
 from windsurf_context.items.build import corrected, uncorrected
-from windsurf_context.matching import match_items, match_renamed
+from windsurf_context.items.outline import kept_texts
+from windsurf_context.matching import Moved, match_items, match_renamed, moved_choices
 from windsurf_context.model import Action, Change, Choices, Item, Plan, Record, Source, Step, digest
 from windsurf_context.wording import some_of
 
@@ -28,7 +29,9 @@ def make_plan(
         befores[newcomers[new]] = unmatched.pop(gone[old].source.key)
 
     taken = {item.id for record in stored for item in record.items}
-    changes = [_for_present(record, before, choices, taken) for record, before in zip(fresh, befores, strict=True)]
+    pairs = list(zip(fresh, befores, strict=True))
+    moved = moved_choices([*pairs, *((None, unmatched[key]) for key in unmatched if fates[key] != "unreadable")])
+    changes = [_for_present(record, before, choices, taken, moved) for record, before in pairs]
     changes += (
         _for_absent(record, fates[key], choices)
         for key, record in unmatched.items()
@@ -55,11 +58,11 @@ def _state_of(record: Record | None) -> object:
     return record.source.key, record.source.content_hash, record.state, record.excluded, items
 
 
-def _for_present(fresh: Record, before: Record | None, choices: Choices, taken: set[str]) -> Change:
+def _for_present(fresh: Record, before: Record | None, choices: Choices, taken: set[str], moved: Moved) -> Change:
     if before and before.pinned:
         untouched = tuple(Step("excluded" if item.excluded else "unchanged", item, item) for item in before.items)
         return Change(before.source, before, before, untouched, undoable=False)
-    source = fresh.source
+    source = _with_unread_support(fresh.source, before)
     old_items = before.items if before else ()
     pairs = match_items(fresh.items, old_items)
     path_excluded = _decide(source.path, choices, before is not None and before.excluded)
@@ -70,7 +73,9 @@ def _for_present(fresh: Record, before: Record | None, choices: Choices, taken: 
     for index, item in enumerate(fresh.items):
         old = old_items[pairs[index]] if index in pairs else None
         if old is None:
-            item = replace(item, id=_new_id(source, item, uses, taken), excluded=path_excluded)
+            origin = moved.get((source.owner, source.scope, item.fingerprint), item)
+            item = corrected(item, origin.type) if origin.corrected else item
+            item = replace(item, id=_new_id(source, item, uses, taken), excluded=path_excluded or origin.excluded)
         else:
             item = replace(corrected(item, old.type) if old.corrected else item, id=old.id, excluded=old.excluded)
         item = _with_choices(item, source, choices)
@@ -78,10 +83,19 @@ def _for_present(fresh: Record, before: Record | None, choices: Choices, taken: 
         steps.append(
             Step(action, replace(item, imported_at=old.imported_at) if old and action == "unchanged" else item, old)
         )
-    after = _record(fresh, steps, path_excluded)
+    after = _record(Record(source, ()), steps, path_excluded)
     continued = set(pairs.values())
     steps += (Step("remove", old, old) for i, old in enumerate(old_items) if i not in continued and not old.excluded)
     return _change(source, before, after, steps)
+
+
+def _with_unread_support(source: Source, before: Record | None) -> Source:
+    """A skill keeps its stored copy of a file that cannot be read this time."""
+    if not (before and source.unread):
+        return source
+    unread = tuple(f"{path}/" for path in source.unread)
+    stored = (file for file in before.source.support if f"{file.path}/".startswith(unread))
+    return replace(source, support=tuple(sorted([*source.support, *stored])))
 
 
 def _for_absent(before: Record, fate: Fate, choices: Choices) -> Change:
@@ -142,8 +156,11 @@ def _with_choices(item: Item, source: Source, choices: Choices) -> Item:
 
 
 def _record(base: Record, steps: list[Step], path_excluded: bool) -> Record:
-    """What is stored. Of an excluded item that is only what recognises it next time."""
-    items = tuple(replace(item, title="", text="") if item.excluded else item for _, item, _ in steps)
+    """What is stored. Of an excluded item that is only what recognises it next time, and headings that others need."""
+    items = tuple(step.item for step in steps)
+    if any(item.excluded for item in items):
+        texts = zip(items, kept_texts(items), strict=True)
+        items = tuple(replace(item, title="", text=text) if item.excluded else item for item, text in texts)
     source = replace(base.source, support=()) if all(item.excluded for item in items) else base.source
     return Record(source, items, base.state, path_excluded)
 

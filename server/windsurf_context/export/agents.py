@@ -2,7 +2,7 @@
 
 from windsurf_context import markers
 from windsurf_context.export import layout
-from windsurf_context.export.job import Job, Loss, privacy
+from windsurf_context.export.job import Block, Job, Loss, privacy
 from windsurf_context.sources.files import Refusal, read_text
 
 FOLDERS = (".agents/skills",)
@@ -47,7 +47,11 @@ def export(job: Job) -> None:
 
     always.sort(key=lambda record: record.source.path)
     block = "\n\n".join(record.text for record in always)
-    job.blocks["AGENTS.md"] = f"\n{block}\n" if block else None
+    job.blocks["AGENTS.md"] = Block(f"\n{block}\n", tuple(record.source.path for record in always)) if block else None
+    for record in always:
+        if record.source.path.lower() == "agents.md" and job.on_disk(record.source.path).exists():
+            message = "It would collide with AGENTS.md on macOS and Windows. Rename it to AGENTS.md, and import again."
+            job.lose(record.source, "letter_case", message)
     if block and (size := len(block.encode()) + _own_bytes(job)) > _CODEX_READS_BYTES:
         message = f"It will have about {size // 1024} KiB, of which Codex reads 32. Raise its project_doc_max_bytes."
         job.losses.append(Loss("AGENTS.md", "too_long", message))

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from windsurf_context import markers
 from windsurf_context.export import layout
-from windsurf_context.export.job import Job
+from windsurf_context.export.job import Block, Job
 from windsurf_context.model import Record
 from windsurf_context.sources.files import Refusal, read_text
 
@@ -55,7 +55,7 @@ def _make_visible(job: Job, record: Record) -> bool:
     imported = re.search(rf"(?<!\S)@(?:\./)?{re.escape(line[1:])}(?!\w)", _own_text(job, hiding)) is not None
     if directory.startswith(".."):
         return imported
-    job.blocks[hiding] = None if imported else line
+    job.blocks[hiding] = None if imported else Block(line)
     return True
 
 

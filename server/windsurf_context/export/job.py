@@ -28,6 +28,11 @@ class Output(NamedTuple):
     essential: bool = False
 
 
+class Block(NamedTuple):
+    text: str
+    sources: tuple[str, ...] = ()
+
+
 class Loss(NamedTuple):
     path: str
     code: str
@@ -61,7 +66,7 @@ class Job:
     reserved: set[str] = field(default_factory=set)
     """Paths, in lower case, that no new file may take."""
     outputs: dict[str, Output] = field(default_factory=dict)
-    blocks: dict[str, str | None] = field(default_factory=dict)
+    blocks: dict[str, Block | None] = field(default_factory=dict)
     """The managed block of each shared file, or None where there should be none."""
     losses: list[Loss] = field(default_factory=list)
     native: list[str] = field(default_factory=list)
@@ -124,5 +129,5 @@ class Job:
                     source, "windsurf_path", f"It mentions {path}, which breaks once that folder is deleted. {remedy}"
                 )
             for code, message in source.warnings:
-                if code == "support_file":
+                if code in ("support_file", "hidden_text"):
                     self.lose(source, code, message)

@@ -79,8 +79,8 @@ def _memory_document(job: Job, memories: list[Record]) -> Document:
 
 
 def is_read_natively(job: Job, record: Record) -> bool:
-    """Whether it is an AGENTS.md that tools find under exactly that name."""
-    if record.source.kind != "agents" or privacy(record.source):
+    """Whether tools find it under exactly the name AGENTS.md, which may be a link to it."""
+    if privacy(record.source) or not (record.source.kind == "agents" or record.source.trigger == "always_on"):
         return False
     try:
         return job.on_disk(record.source.directory).joinpath("AGENTS.md").samefile(job.on_disk(record.source.path))
@@ -112,7 +112,9 @@ def bare_or_quoted(text: str) -> str:
 def _markdown(job: Job, path: str, document: Document, header: Sequence[str]) -> bytes:
     job.report_links(document.record, path)
     top = ["---", *header, "---"] if header else []
-    text = "\n".join([*top, markers.comment(job.groups(document.source)), "", document.record.text, ""])
+    source = document.source
+    marker = markers.comment(job.groups(source), [] if privacy(source) else [source.path])
+    text = "\n".join([*top, marker, "", document.record.text, ""])
     return markers.sealed(text, path).encode()
 
 
@@ -152,7 +154,8 @@ def add_skill(job: Job, document: Document, skills_folder: str, more_files: Mapp
         _keep_from_git(job, folder, source)
 
     added = (SupportFile(path, text.encode(), False) for path, text in (more_files or {}).items())
-    files = {file.path: file for file in (*source.support, *added) if file.path != MANIFEST}
+    ours = (MANIFEST, ".gitignore") if f"{folder}/.gitignore" in job.outputs else (MANIFEST,)
+    files = {file.path: file for file in (*source.support, *added) if file.path not in ours}
     for file in files.values():
         path = posixpath.join(folder, file.path)
         job.outputs[path] = Output(path, file.content, source.path, file.executable, folder)

@@ -4,14 +4,14 @@ import json
 import os
 import posixpath
 import stat
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from windsurf_context import markers
 from windsurf_context.errors import ContextError, cause
-from windsurf_context.export.job import Output
+from windsurf_context.export.job import Block, Output
 from windsurf_context.markers import Seal
 from windsurf_context.results import FileAction
 from windsurf_context.settings import is_within
@@ -49,7 +49,9 @@ def content_hash(content: bytes) -> str:
 class Destination:
     """A folder that exports are written under. If it is `confined`, no link may lead out of it."""
 
-    def __init__(self, root: Path, *, confined: bool) -> None:
+    def __init__(self, root: Path, *, confined: bool, gated: Collection[tuple[int, int]] = ()) -> None:
+        """`gated` has the device and inode of each global and enterprise file, which a link may have put in here."""
+        self._gated = gated
         self.root = root
         self._confined = confined
 
@@ -67,6 +69,8 @@ class Destination:
             status = real.stat()
             if not stat.S_ISREG(status.st_mode) or status.st_size > _LARGEST:
                 raise _Blocked(_FOREIGN)
+            if (status.st_dev, status.st_ino) in self._gated:
+                raise _Blocked("It is one of your global or enterprise files, through a link, so it is left alone.")
             return real.read_bytes()
         except FileNotFoundError:
             return None
@@ -78,6 +82,13 @@ class Destination:
     def seal_of(self, path: str) -> Seal | None:
         with suppress(_Blocked):
             return markers.read_seal((self._read(path) or b"").decode("utf-8-sig", "replace"), path)
+        return None
+
+    def block_seal(self, path: str) -> Seal | None:
+        with suppress(_Blocked):
+            text = (self._read(path, may_be_link=True) or b"").decode("utf-8-sig", "replace")
+            span = markers.find_block(text)
+            return markers.read_seal(text[span[0] : span[1]]) if span else None
         return None
 
     def earlier_output(self, folders: Iterable[str], target: str) -> dict[str, Seal]:
@@ -147,7 +158,7 @@ class Destination:
             return operation._replace(message="It holds an export of more than was asked for now. Choose another path.")
         return operation._replace(action="update")
 
-    def compare_block(self, path: str, content: str | None, target: str) -> Operation | None:
+    def compare_block(self, path: str, content: Block | None, target: str) -> Operation | None:
         """The managed block of a shared file. Every byte around it stays as it is."""
         try:
             old = self._read(path, may_be_link=True)
@@ -157,7 +168,7 @@ class Destination:
             return Operation(path, "conflict", message=message) if content else None
         text = raw.removeprefix("\ufeff")
         newline = "\r\n" if "\r\n" in text else "\n"
-        block = markers.block(content, [target]).replace("\n", newline) if content else ""
+        block = markers.block(content.text, [target], content.sources).replace("\n", newline) if content else ""
         span = markers.find_block(text)
         if span is None:
             if not content:

@@ -28,8 +28,8 @@ def build_items(source: Source) -> tuple[Item, ...]:
                 text,
                 (source.body_line + section.first, source.body_line + section.last),
                 *_verdict(source, title, text),
-                anchor=digest(*section.headings)[:16],
-                fingerprint=fingerprint(content or text),
+                anchor=f"{digest(*section.headings)[:12]}/{digest(*section.headings[-1:])[:8]}",
+                fingerprint=source.identity[:16] if source.kind == "memory" else fingerprint(content or text),
             )
         )
     return tuple(items)

@@ -16,6 +16,8 @@ _NEEDS_FULL_PARSE = re.compile(r"\n(?:[ \t]*<|[-=*_ \t]*+(?<=[-=*_ \t])(?![^\n])
 _OPEN_TAG = re.compile(r"<([A-Za-z][\w.-]*+)((?: [^<>]*)?)(?<!/)>")
 _CLOSE_TAG = re.compile(r"</([A-Za-z][\w.-]*+)[^<>]*>\s*$")
 _LEAD_IN = re.compile(r"[:：][*_\s]*$")
+PROHIBITION = re.compile(r"\b(?:never|do not|don[’']?ts?|must not|avoid|forbidden|prohibited)\b", re.IGNORECASE)
+_POINTS_AHEAD = re.compile(r"\b(?:the following|of these|below)\b", re.IGNORECASE)
 _RULER = re.compile(r"[-*_=\s]*")
 _GROUP_LEVEL = 7
 
@@ -151,9 +153,10 @@ def _cuts(blocks: list[_Block], lines: list[str]) -> Iterator[tuple[int, tuple[s
         if titled and led_level is not None and block.level < led_level:
             led_level = None
         if has_text and led_level is None and block.start <= last_text:
-            if _follows_lead_in(block, lines):
+            is_deeper = titled and block.level > (trail[-1].level if trail else 0)
+            if _follows_lead_in(block, lines, is_deeper=is_deeper):
                 # Every heading of this depth belongs to the lead-in, not only the first.
-                if titled and block.level > (trail[-1].level if trail else 0):
+                if is_deeper:
                     led_level = block.level
             elif titled or (_is_text(block, lines) and (after_group or _may_part(block, lines, size))):
                 yield start, headings, content
@@ -183,8 +186,10 @@ def _may_part(block: _Block, lines: list[str], size: int) -> bool:
     return size > LONG_SECTION and block.kind == "paragraph" and "|" not in lines[block.start]
 
 
-def _follows_lead_in(block: _Block, lines: list[str]) -> bool:
+def _follows_lead_in(block: _Block, lines: list[str], *, is_deeper: bool) -> bool:
     above = block.start - 1
     while above > 0 and _RULER.fullmatch(lines[above]):
         above -= 1
-    return _LEAD_IN.search(lines[above][-80:]) is not None
+    ending = lines[above][-80:]
+    # A ban needs no colon to lead in: cut from it, what follows would read as an order.
+    return bool(_LEAD_IN.search(ending) or (is_deeper and PROHIBITION.search(ending) and _POINTS_AHEAD.search(ending)))

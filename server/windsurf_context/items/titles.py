@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from windsurf_context.items.split import Section
+from windsurf_context.items.split import PROHIBITION, Section
 from windsurf_context.wording import shortened
 
 LONGEST = 90
@@ -37,6 +37,7 @@ def section_titles(sections: list[Section], lines: list[str], fallback: str) -> 
     paths = [[text for heading in section.headings if (text := plain(heading))] for section in sections]
     # A heading above every section is the document's title, which tells none of them apart.
     shared = len(paths) > 1 and all(path[:1] == paths[0][:1] for path in paths)
+    shared = shared and not PROHIBITION.search("".join(paths[0][:1]))
     titles = []
     for section, path in zip(sections, paths, strict=True):
         below_top = path[1:] if shared and len(path) > 1 else path

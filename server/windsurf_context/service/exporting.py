@@ -9,6 +9,7 @@ from windsurf_context import markers
 from windsurf_context.errors import ContextError
 from windsurf_context.export import agents, claude, copilot, cursor, jsonl, mnemo
 from windsurf_context.export.job import Job, Output, privacy, slug
+from windsurf_context.export.orphans import orphaned_files, unknown_sources
 from windsurf_context.export.writer import Destination, Operation
 from windsurf_context.items.screen import printable, screen
 from windsurf_context.model import Detail, Record, Target, digest
@@ -17,20 +18,21 @@ from windsurf_context.service import Request, elsewhere, views
 from windsurf_context.settings import real
 from windsurf_context.sources.changes import changed_paths
 from windsurf_context.sources.git import holds_a_home
-from windsurf_context.sources.locations import BRANDS
+from windsurf_context.sources.walk import Gates
 from windsurf_context.store import records, workspaces
 from windsurf_context.store.connection import reading
 from windsurf_context.wording import counted, some_of
 
 _TOOLS = {"claude": claude, "cursor": cursor, "copilot": copilot, "agents": agents}
 _DATA_FORMATS = {"mnemo": mnemo, "jsonl": jsonl}
+_ORPHANED_BLOCK = "Its managed block holds rules that exist nowhere else. Delete the block's two marks to keep them."
 
 
 class _Stored(NamedTuple):
     records: list[Record]
     imported: bool
-    knows_rules: bool
-    """Whether a rule's absence from the store means that it was removed."""
+    held: set[str]
+    """The paths that the store holds or, as far as it remembers, has held."""
     notes: list[str]
 
 
@@ -58,7 +60,7 @@ def export(
     if for_user and target != "claude":
         raise ContextError("--user is for the claude target. For others, --include-global writes git-ignored copies.")
     asked = frozenset(["global"] if for_user else [*request.scopes.shared, *["memories"] * include_memories])
-    stored, imported, knows_rules, notes = _stored(request)
+    stored, imported, held, notes = _stored(request)
     chosen = [
         record for record in stored if privacy(record.source) in asked or not (privacy(record.source) or for_user)
     ]
@@ -69,11 +71,13 @@ def export(
         raise ContextError(f"{what}. Call `import_workspace` first{', with `include_global`' * for_user}.")
     job = Job(target, request.workspace, chosen, asked, for_user)
     is_data = target in _DATA_FORMATS
-    destination, operations, next_step = _data_file(request, job, output) if is_data else _tool_files(request, job)
+    destination, operations, next_step = (
+        _data_file(request, job, output) if is_data else _tool_files(request, job, held, notes)
+    )
 
-    if not (knows_rules or for_user or is_data):
-        # In a teammate's clone the store knows no rules, which must not read as "every rule was removed".
-        operations = [op for op in operations if op.path in job.outputs or job.blocks.get(op.path)]
+    if not (imported or for_user or is_data):
+        # Before the first import the store knows no rules, which must not read as "every rule was removed".
+        operations = [op for op in operations if op.path in job.outputs]
     actions = Counter(operation.action for operation in operations)
     has_changes = any(actions[action] for action in ("create", "update", "delete"))
     if write:
@@ -121,16 +125,13 @@ def _stored(request: Request) -> _Stored:
         held = workspaces.paths_ever_held(db, request.workspace)
         imported = bool(held) or workspaces.was_ever_imported(db, request.workspace)
     usable = [record for record in stored if record.kept and record.state != "retired"]
-    # AGENTS.md outlives Windsurf's folder, so a store that has held nothing else never saw the rules.
-    held -= {record.source.path for record in usable if record.source.kind == "agents"}
-    on_disk = any(Path(request.workspace, brand).is_dir() for brand in BRANDS)
     changed = changed_paths(request.workspace, request.scopes, request.settings, headers, ())
     if edited := [path for path in changed if Path(request.workspace, path).exists()]:
         notes.append(f"Changed on disk since the import, so call `import_workspace` first: {some_of(edited)}.")
-    return _Stored(usable, imported, bool(held) or (imported and on_disk), notes)
+    return _Stored(usable, imported, held, notes)
 
 
-def _tool_files(request: Request, job: Job) -> _Prepared:
+def _tool_files(request: Request, job: Job, held: set[str], notes: list[str]) -> _Prepared:
     tool = _TOOLS[job.target]
     if job.for_user:
         destination = Destination(Path(real(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")), confined=False)
@@ -138,13 +139,21 @@ def _tool_files(request: Request, job: Job) -> _Prepared:
     elif holds_a_home(request.workspace, request.settings):
         raise ContextError("Files exported into the home folder would apply to every project. Export from a project.")
     else:
-        destination, folders = Destination(Path(request.workspace), confined=True), tool.FOLDERS
+        gated = Gates(request.settings).guard(request.workspace).gated_files
+        destination, folders = Destination(Path(request.workspace), confined=True, gated=gated), tool.FOLDERS
     asked = job.asked | {job.target}
     earlier = destination.earlier_output(folders, job.target)
-    job.reserved |= {path.lower() for path, seal in earlier.items() if not seal.groups <= asked}
+    shared = destination.block_seal("AGENTS.md") if job.target == "agents" else None
+    unknown = unknown_sources([*earlier.values(), *filter(None, [shared])], held, request.workspace)
+    orphans = orphaned_files(earlier, unknown)
+    job.reserved |= {path.lower() for path, seal in earlier.items() if path in orphans or not seal.groups <= asked}
     tool.export(job)
-    blocks = (destination.compare_block(path, content, job.target) for path, content in job.blocks.items())
-    operations = [*destination.compare(job.outputs.values(), earlier, asked), *filter(None, blocks)]
+    operations = destination.compare(job.outputs.values(), {p: earlier[p] for p in earlier.keys() - orphans}, asked)
+    if shared and unknown.intersection(shared.sources) and job.blocks.pop("AGENTS.md"):
+        operations.append(Operation("AGENTS.md", "conflict", message=_ORPHANED_BLOCK))
+    operations += filter(None, (destination.compare_block(path, job.blocks[path], job.target) for path in job.blocks))
+    if unknown:
+        notes.append(f"Kept what was exported from {some_of(sorted(unknown))}, which this store has never held.")
     return _Prepared(destination, operations, tool.NEXT)
 
 

@@ -81,6 +81,8 @@ def save(
         old = found[1] if found else None
         if old:
             was = old.items[0]
+            if not memory_id:  # A repeat adds to the Memory, and takes nothing from it.
+                title, tags = old.source.name or title, [*old.source.tags, *(tags or ())][:_MOST_TAGS]
             new = _build(
                 request,
                 title or old.source.name,

@@ -178,12 +178,13 @@ class Lister:
             self.skip(entry.path, Refusal("unknown_format", f"Windsurf expects {wanted} of this name. Make it one."))
         elif shape == "skills":
             for folder in self.children(entry):
-                self._collect_skill(folder, directory)
+                if folder.name != ".gitignore":
+                    self._collect_skill(folder, directory)
         elif entry.is_folder:
             for file in self.files_under(entry):
                 if file.path.lower().endswith(".md"):
                     self._add(Candidate(file, shape, self.scope, directory))
-                else:
+                elif file.name != ".gitignore":
                     message = f"Windsurf reads only .md files here. If it is a {KINDS[shape]}, rename it."
                     self.skip(file.path, Refusal("unknown_format", message))
         else:

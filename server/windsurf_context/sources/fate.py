@@ -43,5 +43,7 @@ def _rules_folders(source: Source) -> list[str]:
         return [str(path.parent.parent)]
     if source.kind == "agents":
         return [str(path.parent)]
-    homes = (up for up in path.parents if up.name.lower() in ("rules", "workflows", "global_workflows"))
+    named = [up for up in path.parents if up.name.lower() in ("rules", "workflows", "global_workflows")]
+    # A sub-folder of rules/ may itself be called workflows/.
+    homes = iter([up for up in named if up.parent.name.lower() in BRANDS] or named)
     return [str(path.parent if path.name.lower() == "global_rules.md" else next(homes, path.parent))]

@@ -12,9 +12,9 @@ from windsurf_context.sources.files import Refusal
 LARGEST = 64 * 1024
 _MOST_ALIASES = 16
 
-_KNOWN = frozenset(
-    {"trigger", "description", "globs", "glob", "alwaysapply", "name", "title", "tags", "workspace", "applyto"}
-)
+_ACTIVATING = frozenset({"trigger", "description", "globs", "glob", "alwaysapply", "applyto"})
+_KNOWN = _ACTIVATING | {"name", "title", "tags", "workspace"}
+_TWO_WORD_KEY = re.compile(r"(\w+ \w+):(.*)")
 _FENCE = re.compile(r"\s*-{3,}[ \t]*(?:\n|\Z)")
 _CLOSING_FENCE = re.compile(r"^-{3,}[ \t]*(?:\n|\Z)", re.MULTILINE)
 _KEY = re.compile(r"""["']?([A-Za-z_][\w.-]*+)["']?[ \t]*[:：](?!//)(.*)|((?i:trigger))[ \t=]+(\w+)[ \t]*$""")
@@ -48,7 +48,7 @@ class LenientHandler(YAMLHandler):
     def detect(self, text: str) -> bool:
         self.blocks = [first] if (first := _block_at(text, 0)) else []
         second = _block_at(text, first.end) if first and first.closed else None
-        if second and second.closed and _KNOWN & _fields(second.text).keys():
+        if second and second.closed and _ACTIVATING & _fields(second.text).keys():
             self.blocks.append(second)
         return bool(self.blocks)
 
@@ -83,14 +83,10 @@ def _block_at(text: str, position: int) -> _Block | None:
     keys = _keys(lines)
     known = [index for index, key in enumerate(keys) if key and key.lower() in _KNOWN]
     stray = [index for index, key in enumerate(keys) if key is None]
-    if known:
+    if known and not _reads_as_prose(lines, keys):
         closed = closing is not None and (not stray or stray[-1] < known[-1])
         if not closed:
-            # Without a closing line of its own, the block ends where its first run of values does.
-            length = known[0]
-            while length < len(lines) and keys[length] is not None and lines[length].strip()[:1] not in ("", "#"):
-                length += 1
-            lines = lines[:length]
+            lines = lines[: _unclosed_length(lines, keys, known[0])]
     elif (
         closing
         and not stray
@@ -107,28 +103,56 @@ def _block_at(text: str, position: int) -> _Block | None:
     return _Block(content, end, closed)
 
 
+def _reads_as_prose(lines: list[str], keys: list[str | None]) -> bool:
+    """A heading, and then only labels such as `Name:`."""
+    has_heading = "".join(lines).lstrip().startswith("#")
+    return has_heading and all(key[0].isupper() and key.lower() not in _ACTIVATING for key in keys if key)
+
+
+def _unclosed_length(lines: list[str], keys: list[str | None], first_key: int) -> int:
+    """Without a closing line of its own, a block ends with its last value. What is in doubt goes to the body."""
+    length = first_key
+    for index, line in enumerate(lines[first_key:], first_key):
+        key = keys[index]
+        if not line.strip():
+            continue
+        continues = key or (key == "" and (line[0] in " \t]}" or _LIST_ITEM.match(line)))
+        if not (continues if index == length else key and key.lower() in _ACTIVATING):
+            break
+        length = index + 1
+    return length
+
+
 def _keys(lines: list[str]) -> list[str | None]:
     """For each line its key, or "" if it goes on a value or is a comment, or None if it has no place."""
     keys: list[str | None] = []
     margin = _margin(lines)
-    takes_items = takes_prose = in_value = False
+    takes_items = takes_prose = in_value = after_gap = False
+    above = ""
     for line in lines:
         found = _KEY.match(line.removeprefix(margin))
-        if found:
+        after_gap = after_gap or (in_value and not line.strip())
+        if found and after_gap and found[0][0].isupper() and (found[1] or found[3]).lower() not in _KNOWN:
+            in_value = takes_items = takes_prose = False
+            keys.append(None)  # Such as "IMPORTANT: never…", in a body whose fence was forgotten.
+        elif found:
             key = found[1] or found[3]
             value = (found[2] or found[4] or "").strip()
             takes_items, takes_prose = not value, key.lower() == "description" or value.startswith(("[", '"', "'"))
-            in_value = True
+            in_value, after_gap = True, False
             keys.append(key)
+        elif in_value and not after_gap and not takes_prose and (found := _TWO_WORD_KEY.match(line)):
+            keys.append(found[1])
         elif not line.strip() or line.startswith("#"):
             takes_prose = False
-            takes_items = takes_items and not line.startswith("#")
+            takes_items = takes_items and (not line.startswith("#") or bool(_LIST_ITEM.match(above)))
             keys.append("")
         elif takes_prose or (in_value and line[0] in " \t]}") or (takes_items and _LIST_ITEM.match(line)):
             keys.append("")
         else:
             in_value = False
             keys.append(None)
+        above = line
     return keys
 
 
@@ -144,6 +168,8 @@ def _fields(block: str) -> dict[str, str]:
     for line in (line.removeprefix(margin) for line in lines):
         if found := _KEY.match(line):
             entries.append(((found[1] or found[3]).lower(), [found[2] or found[4] or ""]))
+        elif entries and entries[-1][0] != "description" and (found := _TWO_WORD_KEY.match(line)):
+            entries.append((found[1].lower(), [found[2]]))
         elif not line.startswith("#"):
             if not entries:
                 entries.append(("text", []))
@@ -177,7 +203,7 @@ def as_word(value: str) -> str:
 def as_list(value: str) -> list[str]:
     """A flow list, a block list or a comma string, quoted or not, split on commas outside braces."""
     if value.startswith(("|", ">")):
-        value = as_text(value)
+        value = value.partition("\n")[2]
     value = "\n".join(line[item.end() :] if (item := _LIST_ITEM.match(line)) else line for line in value.split("\n"))
     pieces = _pieces(value, quoted=True)
     if pieces and pieces[0].startswith("[") and pieces[-1].endswith("]") and not re.match(r"\[\w+\][^\s,]", value):

@@ -20,6 +20,8 @@ Segments = tuple[str, ...]
 """An ordinary glob, anchored at its root. A last `**` stands for at least one segment."""
 
 _UNSUPPORTED = re.compile(r"[?*+@!]\([^/]*\)(?!/)|\([^/]*\|[^/]*\)|^\^|\$$|\\[.dws]|\.\+|(?:^|/)\.\.(?:/|$)")
+# Several globs run together, marks of prose around one, or a path that holds on one machine alone.
+_MISTYPED = re.compile(r'[;|，、`"“”‘’]|(?:\*|\.\w+)\s+(?:#|[^\s,}]*\*)|^(?:/Users/|/home/|[A-Za-z]:[/\\])')
 _FILE_NAME = re.compile(r".+\.(?:[a-z][a-z0-9]*\*?|\*)")
 
 
@@ -33,7 +35,11 @@ class Pattern(NamedTuple):
 
 def unsupported(globs: Iterable[str]) -> list[str]:
     """Extended globs, regular expressions and the like, which match nothing."""
-    return [glob for glob in globs if _UNSUPPORTED.search(glob) or glob.count("{") != glob.count("}")]
+    return [
+        glob
+        for glob in globs
+        if _UNSUPPORTED.search(glob) or _MISTYPED.search(glob) or glob.count("{") != glob.count("}")
+    ]
 
 
 @lru_cache(maxsize=8192)
@@ -55,6 +61,7 @@ def _expand(glob: str, room: int) -> list[str]:
     refusal = Refusal("too_large", f"Its globs expand to over {MOST_PATTERNS:,} patterns. Use fewer braces.")
     if room <= 0:
         raise refusal
+    glob = re.sub(r"^\\(?=\*)", "", glob)  # Markdown formatters escape a leading star.
     glob = re.sub(r"\\([\[\]()# !])|\\", lambda found: escape(found[1] or "/"), glob)
     if "{" not in glob:
         return [glob]

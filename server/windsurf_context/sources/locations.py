@@ -42,7 +42,7 @@ OTHER_TOOLS = {".claude": {"skills", "worktrees"}, ".cursor": {"skills"}, ".gith
 ENVIRONMENT_SIGNS = frozenset({"pyvenv.cfg", "conda-meta"})
 VENDOR_SIGNS = frozenset({"modules.txt", "autoload.php"})
 
-CLUTTER = frozenset({".ds_store", "thumbs.db", "desktop.ini", ".gitkeep", ".keep", ".gitignore"})
+CLUTTER = frozenset({".ds_store", "thumbs.db", "desktop.ini", ".gitkeep", ".keep"})
 NEVER_OPENED = ("state.vscdb", "mcp_config.json")
 """They hold the user's credentials."""
 

@@ -22,6 +22,8 @@ from windsurf_context.sources.walk import Gates
 from windsurf_context.wording import counted, some_of
 
 UNASSIGNED = "unassigned"
+_FRAGMENT_WORDS = 4
+"""Content this short, such as a port or a command, means nothing without its title."""
 _WAYS_OUT = (
     "There are three ways out: have Cascade hand each Memory to `save_memory` (the `hand_over_memories` prompt); "
     'run "Devin: Open Cascade Migration Wizard" and import the skills it makes; '
@@ -41,6 +43,7 @@ class Memories:
 def memory_source(owner: str, path: str, record: MemoryRecord, key: str, stamp: str = "") -> Source:
     (content, title, *tags), warnings = screen_all(record.content, record.title, *record.tags)
     tags = list(dict.fromkeys(" ".join(tag.split()) for tag in tags if tag.strip()))
+    words = content.split()
     return Source(
         owner=owner,
         path=path,
@@ -49,7 +52,7 @@ def memory_source(owner: str, path: str, record: MemoryRecord, key: str, stamp: 
         scope="workspace",
         name=" ".join(title.split()),
         content_hash=digest(content.strip(), title, *tags),
-        identity=digest(*content.split()),
+        identity=digest(*words, *(title.casefold().split() if len(words) <= _FRAGMENT_WORDS else ())),
         tags=tuple(tags),
         chars=len(content),
         stamp=stamp,
@@ -108,7 +111,8 @@ def find_memories(
         for record in records:
             label = (record.id or record.title or record.content) if file.name.lower().endswith(SUFFIXES[2:]) else ""
             uses[label] += 1
-            key = digest(ascii(label), uses[label])[:16]
+            # A Memory that is given to another workspace is a new one, and no longer counts as adopted here.
+            key = digest(ascii([label, record.corpus_names]), uses[label])[:16]
             ties = [workspace for name in record.corpus_names if (workspace := tie(name.strip()))]
             owner = next((owner for owner in owners if owner in ties), None)
             if owner is None and (file.path, key) in adopted:
@@ -132,7 +136,7 @@ def _readable_files(settings: Settings, gates: Gates, skipped: list[Skipped]) ->
         folder = lister.enter(shown, location)
         unknown: list[Entry] = []
         for file in lister.files_under(folder) if folder else ():
-            if "global_rules.md" not in (file.name.lower(), os.path.basename(file.real).lower()):
+            if {"global_rules.md", ".gitignore"}.isdisjoint((file.name.lower(), os.path.basename(file.real).lower())):
                 (readable if file.name.lower().endswith(SUFFIXES) else unknown).append(file)
         skipped += (entry for entry in lister.skipped if posixpath.basename(entry.path).lower() != "global_rules.md")
         if unknown:

@@ -1,6 +1,7 @@
 """One candidate becomes one source."""
 
 import posixpath
+import re
 import stat
 
 from windsurf_context import markers
@@ -13,6 +14,7 @@ from windsurf_context.sources.limits import file_limit_warnings
 from windsurf_context.sources.triggers import Activation, declared_trigger, rule_activation
 
 _MOST_SUPPORT_BYTES = 16 * 1024 * 1024
+_ENVIRONMENT_FILE = re.compile(r"\.env(?:\.(?!example$|sample$|template$).+)?")
 _OWN_KEYS = frozenset({"trigger", "description", "globs", "glob"})
 _STRAY = Notice(
     "legacy_location", "Windsurf documents no rules file here; it is read as always-on. Move it to rules/<name>.md."
@@ -36,7 +38,7 @@ def read_source(candidate: Candidate, workspace: str) -> Source:
     description, more = screen(frontmatter.as_text(fields.get("description", "")))
     activation = _activation(candidate, fields, description)
     (name, declared, *globs), _ = screen_all(_name(candidate, fields), activation.declared or "", *activation.globs)
-    support, support_warnings = _support_files(candidate)
+    support, unread, support_warnings = _support_files(candidate)
     kind = KINDS[candidate.shape]
     warnings += tuple(warning for warning in more if warning.code not in dict(warnings))
     warnings += (_UNCLOSED,) * document.unclosed + activation.warnings + support_warnings
@@ -61,6 +63,7 @@ def read_source(candidate: Candidate, workspace: str) -> Source:
         warnings=warnings + file_limit_warnings(written, kind, candidate.scope),
         body=document.body,
         body_line=document.body_line,
+        unread=unread,
     )
 
 
@@ -98,7 +101,9 @@ def _activation(candidate: Candidate, fields: dict[str, str], description: str) 
     return Activation("always_on", declared, warnings=warnings)
 
 
-def _support_files(candidate: Candidate) -> tuple[tuple[SupportFile, ...], tuple[Notice, ...]]:
+def _support_files(candidate: Candidate) -> tuple[tuple[SupportFile, ...], tuple[str, ...], tuple[Notice, ...]]:
+    """The files, the paths that could not be read, and the warnings."""
+    unread: list[str] = []
     files: list[SupportFile] = []
     warnings: list[Notice] = []
     room = _MOST_SUPPORT_BYTES
@@ -107,11 +112,14 @@ def _support_files(candidate: Candidate) -> tuple[tuple[SupportFile, ...], tuple
         try:
             if not isinstance(entry, Entry):
                 raise Refusal(entry.reason, entry.message)
+            if _ENVIRONMENT_FILE.fullmatch(entry.name):
+                raise Refusal("secret", "Such files hold credentials. Copy it by hand where you need it.")
             if entry.status.st_size > room:
                 raise Refusal("too_large", "The skill's files are over 16 MiB in all. Keep large ones elsewhere.")
             content = read_bytes(entry.real)
         except Refusal as refusal:
-            warnings.append(Notice("support_file", f"{path} is not stored with the skill. {refusal.message}"))
+            warnings.append(Notice("support_file", f"{path} was not read with the skill. {refusal.message}"))
+            unread.append(path)
             continue
         room -= len(content)
         try:
@@ -126,4 +134,4 @@ def _support_files(candidate: Candidate) -> tuple[tuple[SupportFile, ...], tuple
                 content = text.encode()
                 warnings += (Notice(code, f"{path}: {message}") for code, message in found)
         files.append(SupportFile(path, content, bool(entry.status.st_mode & stat.S_IXUSR)))
-    return tuple(files), tuple(warnings)
+    return tuple(sorted(files)), tuple(unread), tuple(warnings)

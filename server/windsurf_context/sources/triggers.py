@@ -56,7 +56,9 @@ def rule_activation(fields: dict[str, str], description: str, scope: Scope) -> A
     patterns = compile_globs(globs)
     if trigger == "glob":
         if refused := unsupported(globs):
-            message = f"{some_of(refused)} is not a plain glob and matches nothing. Write it like *.{{ts,tsx}}."
+            message = (
+                f"{some_of(refused)} is not a plain glob and matches nothing. Write globs like *.{{ts,tsx}}, src/**."
+            )
             warnings.append(Notice("unsupported_glob", message))
         elif all(pattern.negated for pattern in patterns):
             warnings.append(Notice("no_globs", "Its trigger is glob, but no file can match. Add `globs`."))

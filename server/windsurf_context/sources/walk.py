@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from windsurf_context.model import Progress, Scope
@@ -52,6 +53,10 @@ class Gates:
         guard = self.guard("" if holds_a_home(boundary, self._settings) else boundary)
         for folder in (self._settings.home / ".codeium", *locations.memory_folders(self._settings)):
             guard.gated_paths.setdefault(real(folder), _EDITOR_DATA)
+        if (own_home := Path(real("~"))) != self._settings.home:
+            for place in locations.shared_locations(replace(self._settings, home=own_home)):
+                if os.path.lexists(place.path):
+                    guard.gated_paths.setdefault(real(place.path), _EDITOR_DATA)
         return guard
 
 

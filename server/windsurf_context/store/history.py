@@ -80,7 +80,12 @@ def undo(
 
     # A Memory that the user has edited or forgotten since keeps their version.
     the_users = set(db.execute("SELECT owner, i.id FROM sources s JOIN items i ON i.source = s.id WHERE pinned"))
-    restored = {row: old for row, old in replaced.items() if (old.source.owner, old.items[0].id) not in the_users}
+    places = set(db.execute("SELECT owner, path, record FROM sources WHERE pinned"))
+    restored = {
+        row: old
+        for row, old in replaced.items()
+        if (old.source.owner, old.items[0].id) not in the_users and old.source.key not in places
+    }
     records.delete(db, among([*made, *(replaced.keys() - restored.keys())]))
     db.execute("UPDATE sources SET replaced_by = NULL WHERE replaced_by = ?", (import_id,))
     db.execute("UPDATE imports SET undone = 1 WHERE id = ?", (import_id,))

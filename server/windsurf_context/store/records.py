@@ -109,7 +109,7 @@ def load_texts(db: Connection, ids: Iterable[int]) -> dict[int, str]:
     pieces = defaultdict(list)
     for source, first, last, text in db.execute(
         """SELECT source, first_line, last_line, text FROM items
-           WHERE source IN (SELECT value FROM json_each(?)) AND excluded = 0 ORDER BY source, number""",
+           WHERE source IN (SELECT value FROM json_each(?)) AND text != '' ORDER BY source, number""",
         (json.dumps(list(ids)),),
     ):
         pieces[source].append(((first, last), text))

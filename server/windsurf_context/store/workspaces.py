@@ -54,7 +54,7 @@ def paths_ever_held(db: Connection, workspace: str) -> set[str]:
 
 
 def move(db: Connection, old: str, new: str) -> None:
-    """Re-points a workspace. Where both hold the same file, the new folder's stays, unless the user edited the old."""
+    """Re-points a workspace. Where both hold the same file, the new folder's stays, unless the old has choices."""
     if not has_sources(db, old):
         raise ContextError(f"The store holds nothing for {old}. `windsurf-context workspaces` shows what it holds.")
     if has_sources(db, new) or was_ever_imported(db, new):
@@ -66,8 +66,10 @@ def move(db: Connection, old: str, new: str) -> None:
         db.execute("UPDATE imports SET undone = 1 WHERE workspace IN (?, ?)", (old, new))
         db.execute("UPDATE sources SET created_by = NULL WHERE owner IN (?, ?)", (old, new))
         in_both = "owner = ? AND (path, record) IN (SELECT path, record FROM sources WHERE owner = ?)"
-        records.delete(db, records.Where(in_both, (old, new)).also("NOT pinned"))
+        chosen = "EXISTS (SELECT 1 FROM items WHERE source = s.id AND (excluded OR corrected))"
+        records.delete(db, records.Where(in_both, (old, new)).also(f"NOT (pinned OR {chosen})"))
         records.delete(db, records.Where(in_both, (new, old)).also("NOT pinned"))
+        records.delete(db, records.Where(in_both, (old, new)).also("NOT pinned"))
         # What still collides was edited on both sides, and both versions are kept.
         db.execute(f"UPDATE sources SET record = record || id WHERE {in_both}", (old, new))
     db.execute("UPDATE sources SET owner = ? WHERE owner = ?", (new, old))

@@ -1,0 +1,42 @@
+"""What must stay of an excluded item, so that the items after it do not slip under another heading."""
+
+import re
+from collections.abc import Sequence
+
+from windsurf_context.model import Item
+
+_HEADING = re.compile(r"\s*+(?:(#{1,6})[ \t].*|<([A-Za-z][\w.-]*+)[^<>\n]*>(?=[ \t]*\n|\Z)|.+\n(=+|-+)[ \t]*(?=\n|\Z))")
+_BELOW_ALL = 7
+_MOST_HEADINGS = 50
+
+
+def kept_texts(items: Sequence[Item]) -> list[str]:
+    """Each item's text, or for an excluded one just the headings above a later item that is kept."""
+    texts = []
+    open_level = 0
+    for item in reversed(items):
+        headings = _leading_headings(item.text)
+        if not item.excluded:
+            open_level = min((level for level, _ in headings), default=_BELOW_ALL)
+            texts.append(item.text)
+            continue
+        needed: list[str] = []
+        for level, heading in reversed(headings):
+            if level < open_level:
+                open_level = level
+                needed.insert(0, heading)
+        texts.append("\n\n".join(needed))
+    return texts[::-1]
+
+
+def _leading_headings(text: str) -> list[tuple[int, str]]:
+    headings = []
+    position = 0
+    while len(headings) < _MOST_HEADINGS and (found := _HEADING.match(text, position)):
+        hashes, tag, underline = found.groups()
+        if tag and f"</{tag}" in text:
+            break  # A whole group, which has nothing under it but its own text.
+        level = 0 if tag else len(hashes) if hashes else 1 if underline[0] == "=" else 2
+        headings.append((level, found[0].strip()))
+        position = found.end()
+    return headings

@@ -27,7 +27,7 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # Algorithms, validation rules, and lower-case names or paths: what people write about a password, not one itself.
 _ABOUT_A_PASSWORD = re.compile(
     r"(?i:aes|argon2|[bs]crypt|pbkdf2|sha-?[0-9]|base64|varchar|utf-?8|2fa|[0-9]+[-+]|min[-:=]).*|.*\|.*:.*"
-    r"|[a-z][a-z0-9]*(?:[_/-][a-z][a-z0-9]*)+"
+    r"|[a-z]+[0-9]*(?:[_/-][a-z]+[0-9]*)+"
 )
 
 
@@ -86,7 +86,7 @@ _KEY = (
     r"(?i:(?:(?:api|access|secret|private|auth|account|signing|encryption|license|[?&])[ _-]?key"
     rf"|(?<!public)(?<!primary)(?<!cache)(?<!idempotency)_key|secret|(?<!publickey)token|credentials?|&sig){_SUFFIX})"
 )
-_PASSWORD = rf"(?i:(?:passw(?:or)?d|passwort|passphrase|contraseña|senha|пароль|密码|pwd){_SUFFIX})|_PASS\b"
+_PASSWORD = rf"(?i:(?:passw(?:or)?d|passwort|passphrase|contraseña|senha|пароль|密码|(?<!\$)pwd){_SUFFIX})|_PASS\b"
 _RANDOM_VALUE = r"(?:base64:)?((?<=[\"'])[^\s\"']{32,200}(?=[\"'])|[\w.~+/=!#%&*@^-]{16,})"
 _PASSWORD_VALUE = r"""([^\s"'`,;]{5,200}[^\s"'`,;.)*|])"""
 _SHAPES = (

@@ -165,6 +165,14 @@ def test_a_store_that_never_saw_the_rules_removes_none(box, call, teammate, targ
     assert box.files().items() >= before.items()
 
 
+def test_a_renamed_brand_folder_doubles_nothing_in_a_teammates_clone(box, call, teammate):
+    before = export(call)
+    (box.workspace / ".windsurf").rename(box.workspace / ".devin")
+    with teammate() as theirs:
+        theirs("import_workspace")
+        assert export(theirs).keys() == before.keys()
+
+
 def test_a_skills_env_file_stays_behind_and_its_gitignore_comes_along(box, call):
     for name, text in {".env": "SMTP=plain words", ".env.example": "SMTP=", ".gitignore": "cache"}.items():
         box.write(f".windsurf/skills/seed/{name}", text)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 from windsurf_context.model import Item, Record
+from windsurf_context.sources.locations import without_brand
 
 T = TypeVar("T")
 Moved = dict[tuple[str, str, str], Item]
@@ -85,4 +86,4 @@ def _family(record: Record) -> Hashable:
 
 
 def _without_brand(record: Record) -> Hashable:
-    return record.source.path.lower().replace(".devin/", ".windsurf/"), record.source.record
+    return without_brand(record.source.path), record.source.record

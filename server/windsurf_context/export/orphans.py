@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Collection, Iterable, Mapping
 
 from windsurf_context.markers import Seal
-from windsurf_context.sources.locations import BRANDS
+from windsurf_context.sources.locations import BRANDS, without_brand
 
 
 def unknown_sources(seals: Iterable[Seal], held: Collection[str], workspace: str) -> set[str]:
@@ -15,7 +15,10 @@ def unknown_sources(seals: Iterable[Seal], held: Collection[str], workspace: str
     whole folder went. While at least half of what was exported from such folders is still there, it is the former.
     """
     named = {source for seal in seals for source in seal.sources}
-    unknown = {path for path in named if path not in held and not os.path.exists(os.path.join(workspace, path))}
+    known = set(map(without_brand, held))
+    unknown = {
+        path for path in named if without_brand(path) not in known and not os.path.exists(os.path.join(workspace, path))
+    }
     branded = {path for path in named if not set(BRANDS).isdisjoint(path.lower().split("/"))}
     return unknown - branded if 2 * len(branded & unknown) <= len(branded) else unknown
 

@@ -30,7 +30,7 @@ def kept_texts(items: Sequence[Item]) -> list[str]:
 
 
 def _leading_headings(text: str) -> list[tuple[int, str]]:
-    headings = []
+    headings: list[tuple[int, str]] = []
     position = 0
     while len(headings) < _MOST_HEADINGS and (found := _HEADING.match(text, position)):
         hashes, tag, underline = found.groups()

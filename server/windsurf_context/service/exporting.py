@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from windsurf_context.export.orphans import orphaned_files, unknown_sources
 from windsurf_context.export.writer import Destination, Operation
 from windsurf_context.items.screen import printable, screen
 from windsurf_context.model import Detail, Record, Target, digest
-from windsurf_context.results import Exported, FileEntry
+from windsurf_context.results import Exported, FileAction, FileEntry
 from windsurf_context.service import Request, elsewhere, views
 from windsurf_context.settings import real
 from windsurf_context.sources.changes import changed_paths
@@ -40,6 +41,7 @@ class _Prepared(NamedTuple):
     destination: Destination
     operations: list[Operation]
     next_step: str
+    notes: Sequence[str] = ()
 
 
 def export(
@@ -71,9 +73,8 @@ def export(
         raise ContextError(f"{what}. Call `import_workspace` first{', with `include_global`' * for_user}.")
     job = Job(target, request.workspace, chosen, asked, for_user)
     is_data = target in _DATA_FORMATS
-    destination, operations, next_step = (
-        _data_file(request, job, output) if is_data else _tool_files(request, job, held, notes)
-    )
+    prepared = _data_file(request, job, output) if is_data else _tool_files(request, job, held)
+    destination, operations, next_step, more_notes = prepared
 
     if not (imported or for_user or is_data):
         # Before the first import the store knows no rules, which must not read as "every rule was removed".
@@ -82,21 +83,11 @@ def export(
     has_changes = any(actions[action] for action in ("create", "update", "delete"))
     if write:
         destination.write(operations, request.last_chance, private=is_data)
-        tally = ", ".join(f"{n:,} {_DONE.get(action, action)}" for action, n in actions.items())
-        summary = f"Exported for {target}: {tally or 'no files needed'}."
-    else:
-        tally = ", ".join(f"{n:,} {_PLANNED.get(action, action)}" for action, n in actions.items())
-        summary = f"Dry run: nothing was written. Files for {target}: {tally or 'none needed'}."
-    if job.losses:
-        summary += f" {len(job.losses):,} listed under losses."
-    if job.native:
-        summary += f" Read by the tool itself, so not copied: {some_of(job.native)}."
-    if not for_user and (personal := len(stored) - len(chosen)):
-        summary += (
-            f" {counted(personal, 'personal source')} left out (Memories, AGENTS.local.md): see `include_memories`."
+    if personal := len(stored) - len(chosen):
+        notes.append(
+            f"{counted(personal, 'personal source')} left out (Memories, AGENTS.local.md): see `include_memories`."
         )
-    if not for_user:
-        summary = " ".join([summary, *notes])
+    summary = " ".join([_summary(job, actions, written=write), *more_notes, *([] if for_user else notes)])
     if has_changes and not write:
         next_step = "Once the user agrees, repeat this with `write`."
     elif actions["conflict"]:
@@ -117,6 +108,18 @@ _PLANNED = {"create": "to create", "update": "to update", "delete": "to delete",
 _DONE = {"create": "created", "update": "updated", "delete": "deleted", "conflict": "in conflict and left alone"}
 
 
+def _summary(job: Job, actions: Counter[FileAction], *, written: bool) -> str:
+    words = _DONE if written else _PLANNED
+    tally = ", ".join(f"{number:,} {words.get(action, action)}" for action, number in actions.items())
+    lead = f"Exported for {job.target}" if written else f"Dry run: nothing was written. Files for {job.target}"
+    summary = f"{lead}: {tally or 'no files needed'}."
+    if job.losses:
+        summary += f" {len(job.losses):,} listed under losses."
+    if job.native:
+        summary += f" Read by the tool itself, so not copied: {some_of(job.native)}."
+    return summary
+
+
 def _stored(request: Request) -> _Stored:
     with reading(request.settings.store) as db:
         stored = records.load(db, records.visible(request.workspace, request.scopes.shared)).values()
@@ -131,7 +134,7 @@ def _stored(request: Request) -> _Stored:
     return _Stored(usable, imported, held, notes)
 
 
-def _tool_files(request: Request, job: Job, held: set[str], notes: list[str]) -> _Prepared:
+def _tool_files(request: Request, job: Job, held: set[str]) -> _Prepared:
     tool = _TOOLS[job.target]
     if job.for_user:
         destination = Destination(Path(real(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")), confined=False)
@@ -152,9 +155,8 @@ def _tool_files(request: Request, job: Job, held: set[str], notes: list[str]) ->
     if shared and unknown.intersection(shared.sources) and job.blocks.pop("AGENTS.md"):
         operations.append(Operation("AGENTS.md", "conflict", message=_ORPHANED_BLOCK))
     operations += filter(None, (destination.compare_block(path, job.blocks[path], job.target) for path in job.blocks))
-    if unknown:
-        notes.append(f"Kept what was exported from {some_of(sorted(unknown))}, which this store has never held.")
-    return _Prepared(destination, operations, tool.NEXT)
+    kept = f"Kept what was exported from {some_of(sorted(unknown))}, which this store has never held."
+    return _Prepared(destination, operations, tool.NEXT, [kept] if unknown else [])
 
 
 def _data_file(request: Request, job: Job, output: Path | None) -> _Prepared:

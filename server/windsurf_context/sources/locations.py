@@ -64,6 +64,11 @@ class Location(NamedTuple):
     shape: Shape
 
 
+def without_brand(path: str) -> str:
+    """The same for a file before and after its folder took the newer brand's name."""
+    return path.lower().replace(".devin/", ".windsurf/")
+
+
 def shared_locations(settings: Settings) -> list[Location]:
     """Every global and enterprise location, whether it exists or not."""
     tables: list[tuple[Scope, Path, dict[str, Shape]]] = [

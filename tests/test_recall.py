@@ -6,6 +6,7 @@ import os
 import pytest
 
 from support import Refused, names, paths, rule
+from windsurf_context.store import search
 
 
 @pytest.fixture
@@ -175,6 +176,19 @@ def test_search_ranks_filters_and_limits(call):
         ["Cache keys"],
         ["Logging"],
     )
+
+
+@pytest.mark.parametrize("shortlist", [3, 4, 50])
+def test_a_large_workspace_is_ranked_and_kept_apart_like_a_small_one(box, call, monkeypatch, shortlist):
+    monkeypatch.setattr(search, "_MANY_SOURCES", 0)
+    monkeypatch.setattr(search, "_SHORTLIST", shortlist)
+    (other := box.workspace.parent / "other").mkdir()
+    for title in ("Cache", "Cache size"):
+        call("save_memory", workspace=str(other), title=title, content=f"{title}: the cache is theirs.")
+    for title in ("Logging", "Cache keys", "Tracing"):
+        call("save_memory", title=title, content=f"{title} must name the cache.")
+    found = call("search_context", query="cache", limit=2)["items"]
+    assert [item["title"] for item in found] == ["Cache keys", "Logging"]
 
 
 @pytest.mark.parametrize("tool", ["search_context", "get_context"])

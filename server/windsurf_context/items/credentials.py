@@ -74,6 +74,8 @@ class _Shape(NamedTuple):
     """Lower-case text of which one must be on the line. It spares most lines the regular expression."""
     pattern: str
     is_real: Callable[[str], bool]
+    can_be_short: bool = False
+    """Only a password can. Any other credential needs a long word on its line."""
 
 
 # What stands between a name and its value: in settings, in code with a type, in a table, or in prose.
@@ -114,7 +116,7 @@ _SHAPES = (
         r"\d{8,10}:AA)[\w=-]{24,})",
         lambda value: _is_random(value.partition(".")[2] or value),
     ),
-    _Shape(("://",), r"://[^\s:/@]{0,100}:(?!\d+[?#@])([^\s/]{3,200})@(?=[\w\[])", _is_url_password),
+    _Shape(("://",), r"://[^\s:/@]{0,100}:(?!\d+[?#@])([^\s/]{3,200})@(?=[\w\[])", _is_url_password, can_be_short=True),
     _Shape(("://",), r"://([\w-]{20,200})@(?=\w)", _is_random),
     _Shape(
         ("bearer ", "authorization:"), r"(?i:bearer|authorization:(?: basic| token)?) +([\w.~+/=-]{16,})", _is_random
@@ -129,16 +131,20 @@ _SHAPES = (
         ("pass", "pwd", "contraseña", "senha", "пароль", "密码"),
         rf"(?:{_PASSWORD}){_IS}{_PASSWORD_VALUE}",
         _is_password,
+        can_be_short=True,
     ),
     _Shape(
         ("--password ", "sshpass ", " -u ", "mysql", "login:"),
         rf"""(?:--password |sshpass -p | -u ["']?[\w.@-]{{1,60}}:|(?<= )-p|(?i:login): \S{{1,60}} / )"""
         rf"""["']?{_PASSWORD_VALUE}""",
         _is_password,
+        can_be_short=True,
     ),
-    _Shape(("passw",), r"""PASSW(?:OR)?D=["']?([^\s"'`;]{8,200})""", _is_password_literal),
+    _Shape(("passw",), r"""PASSW(?:OR)?D=["']?([^\s"'`;]{8,200})""", _is_password_literal, can_be_short=True),
 )
 _HINTS = [(hint, shape) for shape in _SHAPES for hint in shape.hints]
+_PASSWORD_HINTS = [(hint, shape) for hint, shape in _HINTS if shape.can_be_short]
+_LONG_WORD = 16
 # Atomic groups, because Python before 3.11.5 gets `*+` on a group wrong.
 _GAP = r"(?>(?:\s|\\n|>)*)"
 _PRIVATE_KEY = re.compile(
@@ -171,11 +177,17 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
     lowered = text.replace("İ", "I").lower()  # The one letter whose lower case is longer would shift the positions.
     if "private key" in lowered:
         yield from (found.span(1) for found in _PRIVATE_KEY.finditer(text))
-    hinted = {(shape, line) for hint, shape in _HINTS if hint in lowered for line in _lines_with(hint, lowered)}
+    hints = _HINTS if _has_long_word(text) else _PASSWORD_HINTS
+    hinted = {(shape, line) for hint, shape in hints if hint in lowered for line in _lines_with(hint, lowered)}
     for shape, (start, end) in hinted:
-        matches = _compiled(shape.pattern).finditer(text, start, end)
-        # The checks read a bounded start of the value, so a huge one costs no more.
-        yield from (found.span(1) for found in matches if shape.is_real(found[1][:200]))
+        if shape.can_be_short or _has_long_word(text[start:end]):
+            matches = _compiled(shape.pattern).finditer(text, start, end)
+            # The checks read a bounded start of the value, so a huge one costs no more.
+            yield from (found.span(1) for found in matches if shape.is_real(found[1][:200]))
+
+
+def _has_long_word(text: str) -> bool:
+    return max(map(len, text.split()), default=0) >= _LONG_WORD
 
 
 def _lines_with(hint: str, text: str) -> Iterator[tuple[int, int]]:

@@ -149,6 +149,16 @@ def workspace_patterns(globs: tuple[str, ...], directory: str, workspace: str) -
 def matches(patterns: Sequence[Pattern], file: Segments) -> bool:
     """The last pattern that fits decides."""
     for negated, segments in reversed(patterns):
-        if (segments[-1] == "**" or fnmatchcase(file[-1], segments[-1])) and () in descend(segments, file):
+        if _could_fit(segments, file) and () in descend(segments, file):
             return not negated
     return False
+
+
+def _could_fit(segments: Segments, file: Segments) -> bool:
+    """Rules out most patterns at a glance, by their plain names and their last segment."""
+    return _plain_names(segments).issubset(file) and (segments[-1] == "**" or fnmatchcase(file[-1], segments[-1]))
+
+
+@lru_cache(maxsize=8192)
+def _plain_names(segments: Segments) -> frozenset[str]:
+    return frozenset(name for name in segments if not re.search(r"[*?[]", name))

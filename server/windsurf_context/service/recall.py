@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from difflib import get_close_matches
 from sqlite3 import Connection
 
@@ -31,20 +32,22 @@ def get_context(request: Request, files: Sequence[str] = (), mentions: Sequence[
     visible = records.visible(request.workspace, request.scopes.shared)
     file_names = " ".join(file[-1].partition(".")[0] for file in task.files)
     expression = match_expression(query or file_names)
-    with reading(request.settings.store) as db:
+    folders = ["/".join(file[:-1]) for file in task.files]
+    with ThreadPoolExecutor(1) as beside, reading(request.settings.store) as db:
         _require_known(db, request)
         rulebook = load_rulebook(db, visible)
         headers, usable = rulebook.headers, rulebook.usable
         reasons = {header.id: why for header in usable if (why := task.why(header))}
         rules = rulebook.rules(db, reasons)
-        offers = _offers(db, [h for h in usable if h.id not in reasons and task.offers(h)], expression)
+        # SQLite ranks without holding the interpreter's lock, so the disk can be checked meanwhile.
+        disk_check = beside.submit(changed_paths, request.workspace, request.scopes, request.settings, headers, folders)
         memories = _memories(db, request, expression, fill_up=not query)
+        offers = _offers(db, [h for h in usable if h.id not in reasons and task.offers(h)], expression)
         imported = any(header.scope == "workspace" for header in headers)
         relative = elsewhere.imported_relative(db, request)
         unasked = elsewhere.unasked_scopes(db, request)
 
-    folders = ["/".join(file[:-1]) for file in task.files]
-    changed = changed_paths(request.workspace, request.scopes, request.settings, headers, folders)
+    changed = disk_check.result()
     stale = changed if imported else [path for path in changed if headers and os.path.isabs(path)]
     notes = [f"{counted(len(rules), 'rule')} in force, {len(offers):,} on offer, {counted(len(memories), 'Memory')}."]
     advice = ["Follow the rules, and call again with `files` when you move on to other files."] if rules else []

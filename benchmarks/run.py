@@ -202,7 +202,9 @@ def main() -> None:
     if not known.keys() >= set(sys.argv[1:]):
         sys.exit(f"Choose among: {', '.join(known)}")
     compileall.compile_dir(windsurf_context.__path__[0], quiet=1)
-    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
+    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    (pace,) = medians(5, partial(timed, lambda: sum(number * number for number in range(10_000_000))))
+    print(f"Pace: {pace:.2f} s to sum ten million squares in Python\n")
     print("| work | median | target | holds |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for name in ("DB", "HOME", "SYSTEM_DIR"):

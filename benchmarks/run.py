@@ -24,9 +24,9 @@ import samples
 from mcp import Client, StdioServerParameters
 
 import windsurf_context
+from windsurf_context.core.settings import Settings
 from windsurf_context.items.classifier import classify
 from windsurf_context.service import Request, importing
-from windsurf_context.settings import Settings
 
 COMMAND = str(Path(sysconfig.get_path("scripts"), "windsurf-context"))
 RULESYNC = "rulesync@17.0.0"

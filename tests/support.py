@@ -11,8 +11,8 @@ from pathlib import Path
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
+from windsurf_context.core.settings import Settings
 from windsurf_context.mcp_server.server import build_server
-from windsurf_context.settings import Settings
 
 PROJECT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "windsurf_context"]

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from support import Refused, paths, rule
-from windsurf_context.settings import Settings
-from windsurf_context.sources import locations, reader
+from windsurf_context.core.settings import Settings
+from windsurf_context.sources import reader
+from windsurf_context.windsurf import locations
 
 
 def listed(call, **arguments):

@@ -9,7 +9,7 @@ import pytest
 from mcp import MCPError
 
 from support import Refused, connect, nonzero, rule
-from windsurf_context.sources import files
+from windsurf_context.core import files
 
 BOTH = {"include_global": True, "include_enterprise": True}
 READS = {

@@ -1,6 +1,6 @@
 import pytest
 
-from windsurf_context.sources.globs import matches, split_path, workspace_patterns
+from windsurf_context.windsurf.globs import matches, split_path, workspace_patterns
 
 
 @pytest.mark.parametrize(

@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 
 from exported import globs_of, target_matches
 from support import rule
+from windsurf_context.core.files import Refusal
 from windsurf_context.items.split import split
-from windsurf_context.sources import frontmatter, globs
-from windsurf_context.sources.files import Refusal
 from windsurf_context.sources.memories import memory_source
-from windsurf_context.sources.memory_formats import parse_memories
-from windsurf_context.sources.triggers import rule_activation
+from windsurf_context.windsurf import frontmatter, globs
+from windsurf_context.windsurf.memory_formats import parse_memories
+from windsurf_context.windsurf.triggers import rule_activation
 
 through_a_client = settings(max_examples=settings().max_examples // 8)
 

@@ -13,9 +13,9 @@ from mcp import Client
 from mcp.types import ElicitResult
 
 from support import PROJECT, TOKEN, Refused, connect, nonzero, paths
+from windsurf_context.core.settings import Settings
 from windsurf_context.mcp_server.server import INSTRUCTIONS, build_server
 from windsurf_context.service import importing
-from windsurf_context.settings import Settings
 from windsurf_context.store import history
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"

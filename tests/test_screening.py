@@ -3,7 +3,7 @@ import json
 import pytest
 
 from support import TOKEN, rule
-from windsurf_context.items.screen import screen
+from windsurf_context.core.screen import screen
 
 # Made-up values, put together here so that no scanner takes this file for a leak.
 RANDOM = "q7Rk2mZp9" + "Xw4Lt8Vb3Nc6Hy1Js5D"

@@ -9,8 +9,8 @@ import click
 from windsurf_context import __version__
 from windsurf_context.cli import import_commands, memory_commands, setup_commands, store_commands
 from windsurf_context.cli.options import in_terminal_words
-from windsurf_context.errors import ContextError
-from windsurf_context.items.screen import printable
+from windsurf_context.core.errors import ContextError
+from windsurf_context.core.screen import printable
 
 
 class _Commands(click.Group):

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from windsurf_context.settings import real
+from windsurf_context.core.settings import real
 
 NAME = "windsurf-context"
 _VARIABLES = ("WINDSURF_CONTEXT_DB", "WINDSURF_CONTEXT_HOME", "WINDSURF_CONTEXT_SYSTEM_DIR")

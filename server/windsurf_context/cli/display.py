@@ -14,8 +14,8 @@ from rich.table import Table
 from rich.text import Text
 
 from windsurf_context.cli.options import in_terminal_words
-from windsurf_context.results import Exported, Found, ItemEntry, Listing, Preview, SourceEntry, Workspaces
-from windsurf_context.wording import shortened, some_of
+from windsurf_context.core.wording import shortened, some_of
+from windsurf_context.service.results import Exported, Found, ItemEntry, Listing, Preview, SourceEntry, Workspaces
 
 if TYPE_CHECKING:
     from windsurf_context.service.workspaces import Finding

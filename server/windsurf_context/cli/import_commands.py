@@ -9,7 +9,7 @@ import click
 from windsurf_context.cli import options
 from windsurf_context.cli.options import print_json, request_for
 from windsurf_context.cli.progress import progress_bar
-from windsurf_context.model import Choices, Detail, ItemType, no_progress
+from windsurf_context.core.model import Choices, Detail, ItemType, no_progress
 
 if TYPE_CHECKING:
     from windsurf_context.service.importing import Draft

@@ -7,8 +7,8 @@ import click
 
 from windsurf_context.cli import options
 from windsurf_context.cli.options import print_json, request_for, show_outcome
-from windsurf_context.errors import ContextError
-from windsurf_context.model import ItemType
+from windsurf_context.core.errors import ContextError
+from windsurf_context.core.model import ItemType
 
 _memory_id = click.argument("memory_id", metavar="ID")
 _fields = options.together(

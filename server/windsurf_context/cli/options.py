@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar, get_args
 
 import click
 
-from windsurf_context.model import ItemType, Progress, no_progress
+from windsurf_context.core.model import ItemType, Progress, no_progress
+from windsurf_context.core.settings import Settings
 from windsurf_context.service import Request
-from windsurf_context.settings import Settings
 
 if TYPE_CHECKING:
     from windsurf_context.cli.display import Display

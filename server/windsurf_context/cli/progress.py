@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
-from windsurf_context.model import Progress, no_progress
+from windsurf_context.core.model import Progress, no_progress
 
 if TYPE_CHECKING:
     import rich.progress

@@ -7,7 +7,7 @@ import click
 from windsurf_context import __version__
 from windsurf_context.cli import options
 from windsurf_context.cli.options import print_json, request_for
-from windsurf_context.settings import Settings, real
+from windsurf_context.core.settings import Settings, real
 
 _CLIENTS = ("claude-code", "claude-desktop", "cursor", "vscode", "windsurf")
 _limits = options.together(

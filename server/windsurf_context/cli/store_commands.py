@@ -8,8 +8,8 @@ import click
 
 from windsurf_context.cli import options
 from windsurf_context.cli.options import print_json, request_for
-from windsurf_context.model import Detail, ItemType, Target
-from windsurf_context.settings import Settings
+from windsurf_context.core.model import Detail, ItemType, Target
+from windsurf_context.core.settings import Settings
 
 _HOOK_OUTPUT_CAP = 10_000
 """Claude Code is reported to show a model only the start of a hook's output that is longer."""
@@ -28,7 +28,7 @@ def context(
     workspace: str, files: tuple[str, ...], mentions: tuple[str, ...], query: str, as_json: bool, **scopes: bool
 ) -> None:
     """Print the imported rules and Memories that apply. Piped, it is plain Markdown, fit for a start-up hook."""
-    from windsurf_context.markdown import render
+    from windsurf_context.present.markdown import render
     from windsurf_context.service import recall
 
     result = recall.get_context(request_for(workspace, scopes, must_exist=False), files, mentions, query)

@@ -1,9 +1,9 @@
 """Codex and other readers of AGENTS.md: a managed block for what is always on, and skills for the rest."""
 
-from windsurf_context import markers
+from windsurf_context.core import markers
+from windsurf_context.core.files import Refusal, read_text
 from windsurf_context.export import layout
 from windsurf_context.export.job import Block, Job, Loss, privacy
-from windsurf_context.sources.files import Refusal, read_text
 
 FOLDERS = (".agents/skills",)
 NEXT = "Start Codex, or another reader of AGENTS.md, in the workspace."

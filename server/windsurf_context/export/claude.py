@@ -4,11 +4,11 @@ import posixpath
 import re
 from pathlib import PurePosixPath
 
-from windsurf_context import markers
+from windsurf_context.core import markers
+from windsurf_context.core.files import Refusal, read_text
+from windsurf_context.core.model import Record
 from windsurf_context.export import layout
 from windsurf_context.export.job import Block, Job
-from windsurf_context.model import Record
-from windsurf_context.sources.files import Refusal, read_text
 
 FOLDERS = (".claude/rules", ".claude/skills")
 NEXT = "Start Claude Code in the workspace; `/memory` lists the rules that it loaded."

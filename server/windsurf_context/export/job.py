@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from windsurf_context.items.credentials import MARKER
-from windsurf_context.model import Record, Source, Target, digest
-from windsurf_context.wording import counted, some_of
+from windsurf_context.core.credentials import MARKER
+from windsurf_context.core.model import Record, Source, Target, digest
+from windsurf_context.core.wording import counted, some_of
 
 _WINDSURF_PATH = re.compile(r"\.(?:windsurf|devin)[/\\](?:[\w./\\*-]*[\w/*])?")
 _RELATIVE_LINK = re.compile(r"\]\(([^\s():#/][^\s():#]{0,300})[)# ]")

@@ -3,9 +3,9 @@
 import base64
 import json
 
-from windsurf_context import markers
+from windsurf_context.core import markers
+from windsurf_context.core.model import Item, Record, digest
 from windsurf_context.export.job import Job
-from windsurf_context.model import Item, Record, digest
 
 SUFFIX = ".jsonl"
 FORMAT = 1

@@ -8,15 +8,15 @@ from typing import Literal, NamedTuple
 
 import yaml
 
-from windsurf_context import markers
-from windsurf_context.activation import is_below_root
+from windsurf_context.core import markers
+from windsurf_context.core.model import Record, Source, SupportFile
+from windsurf_context.core.wording import shortened, some_of
 from windsurf_context.export.job import Job, Output, privacy
 from windsurf_context.export.patterns import target_globs
 from windsurf_context.export.writer import MANIFEST, content_hash
 from windsurf_context.items.titles import opening
-from windsurf_context.model import Record, Source, SupportFile
-from windsurf_context.sources.frontmatter import as_text
-from windsurf_context.wording import shortened, some_of
+from windsurf_context.windsurf.activation import is_below_root
+from windsurf_context.windsurf.frontmatter import as_text
 
 _LONGEST_DESCRIPTION = 1024
 _CARRIED_SKILL_KEYS = ("license", "compatibility", "argument-hint")

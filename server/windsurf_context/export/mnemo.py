@@ -4,10 +4,10 @@ import json
 import os
 import shlex
 
-from windsurf_context import markers
+from windsurf_context.core import markers
+from windsurf_context.core.files import Refusal, read_text
+from windsurf_context.core.model import Item, Record, digest
 from windsurf_context.export.job import Job, Loss, privacy, slug
-from windsurf_context.model import Item, Record, digest
-from windsurf_context.sources.files import Refusal, read_text
 
 SUFFIX = ".mnemo.json"
 

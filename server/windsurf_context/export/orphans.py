@@ -4,8 +4,8 @@ import os
 import posixpath
 from collections.abc import Collection, Iterable, Mapping
 
-from windsurf_context.markers import Seal
-from windsurf_context.sources.locations import BRANDS, without_brand
+from windsurf_context.core.markers import Seal
+from windsurf_context.windsurf.locations import BRANDS, without_brand
 
 
 def unknown_sources(seals: Iterable[Seal], held: Collection[str], workspace: str) -> set[str]:

@@ -3,12 +3,12 @@
 import re
 from fnmatch import fnmatchcase
 
-from windsurf_context.activation import is_below_root
+from windsurf_context.core.model import Source
+from windsurf_context.core.wording import some_of
 from windsurf_context.export.job import Job
-from windsurf_context.model import Source
-from windsurf_context.sources import globs
-from windsurf_context.sources.globs import Pattern, Segments
-from windsurf_context.wording import some_of
+from windsurf_context.windsurf import globs
+from windsurf_context.windsurf.activation import is_below_root
+from windsurf_context.windsurf.globs import Pattern, Segments
 
 _WILD = re.compile(r"[*?\[\]]")
 _NOT_EXPRESSIBLE = re.compile(r"[,{}\\]|^[\s!]|\s$|[?*+@!]\(")

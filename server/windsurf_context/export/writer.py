@@ -9,12 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from windsurf_context import markers
-from windsurf_context.errors import ContextError, cause
+from windsurf_context.core import markers
+from windsurf_context.core.errors import ContextError, cause
+from windsurf_context.core.markers import Seal
+from windsurf_context.core.model import FileAction
+from windsurf_context.core.settings import is_within
 from windsurf_context.export.job import Block, Output
-from windsurf_context.markers import Seal
-from windsurf_context.results import FileAction
-from windsurf_context.settings import is_within
 
 MANIFEST = ".windsurf-context.json"
 _STAGED = ".windsurf-context-tmp"

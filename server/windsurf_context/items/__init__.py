@@ -1,1 +1,1 @@
-"""Sources become items: screened, split, titled and classified."""
+"""Sources become items: split, titled and classified."""

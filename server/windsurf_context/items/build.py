@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from windsurf_context.core.model import Item, ItemType, Source, digest
+from windsurf_context.core.wording import shortened
 from windsurf_context.items.classifier import Verdict, classify
 from windsurf_context.items.split import Section, split
 from windsurf_context.items.titles import LONGEST, opening, plain, section_titles
-from windsurf_context.model import Item, ItemType, Source, digest
-from windsurf_context.wording import shortened
 
 
 def build_items(source: Source) -> tuple[Item, ...]:

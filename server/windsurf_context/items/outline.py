@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from windsurf_context.model import Item
+from windsurf_context.core.model import Item
 
 _HEADING = re.compile(r"\s*+(?:(#{1,6})[ \t].*|<([A-Za-z][\w.-]*+)[^<>\n]*>(?=[ \t]*\n|\Z)|.+\n(=+|-+)[ \t]*(?=\n|\Z))")
 _BELOW_ALL = 7

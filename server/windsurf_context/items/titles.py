@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
+from windsurf_context.core.wording import shortened
 from windsurf_context.items.split import PROHIBITION, Section
-from windsurf_context.wording import shortened
 
 LONGEST = 90
 

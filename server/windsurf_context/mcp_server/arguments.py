@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from windsurf_context.model import Detail, ItemType
+from windsurf_context.core.model import Detail, ItemType
 
 Workspace = Annotated[
     str | None, Field(description="Absolute path of the project's folder. Default: CLAUDE_PROJECT_DIR.")

@@ -6,11 +6,11 @@ from mcp.server.mcpserver import Context, Elicit, ElicitationResult, Resolve
 from mcp.types import CallToolResult
 from pydantic import BaseModel, Field
 
-from windsurf_context import results
-from windsurf_context.errors import ContextError
+from windsurf_context.core.errors import ContextError
+from windsurf_context.core.model import Choices
 from windsurf_context.mcp_server import arguments as a
 from windsurf_context.mcp_server.session import can_ask, paged, reply, request_of
-from windsurf_context.model import Choices
+from windsurf_context.service import results
 
 # Each tool imports its part of the service on first use, so that the server starts as quickly as an empty one.
 

@@ -7,8 +7,8 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from windsurf_context.errors import ContextError
-from windsurf_context.markdown import SECTIONS, render
+from windsurf_context.core.errors import ContextError
+from windsurf_context.present.markdown import SECTIONS, render
 
 _ROOM = 22_500  # Leaves a margin under the 24,000 characters that a result may have.
 _LONGEST_FIELD = 3_000

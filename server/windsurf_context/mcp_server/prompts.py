@@ -7,10 +7,10 @@ from mcp import MCPError
 from mcp.server.mcpserver import Context
 from mcp.types import INVALID_PARAMS
 
-from windsurf_context import markdown
-from windsurf_context.errors import ContextError
-from windsurf_context.items.screen import printable
+from windsurf_context.core.errors import ContextError
+from windsurf_context.core.screen import printable
 from windsurf_context.mcp_server.session import settings_of
+from windsurf_context.present import markdown
 from windsurf_context.service import Request
 
 RULES_URI = "windsurf-context://rules/{+workspace}"

@@ -13,12 +13,12 @@ from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 from pydantic import ValidationError
 
 from windsurf_context import __version__
-from windsurf_context.errors import ContextError
-from windsurf_context.items.screen import printable
+from windsurf_context.core.errors import ContextError
+from windsurf_context.core.screen import printable
+from windsurf_context.core.settings import Settings
+from windsurf_context.core.wording import shortened
 from windsurf_context.mcp_server import import_tools, prompts, store_tools
 from windsurf_context.mcp_server.session import Shared
-from windsurf_context.settings import Settings
-from windsurf_context.wording import shortened
 
 PAGE_URI = "ui://windsurf-context/preview.html"
 INSTRUCTIONS = """\

@@ -9,11 +9,11 @@ import anyio.from_thread
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, TextContent
 
-from windsurf_context.markdown import render
+from windsurf_context.core.model import Progress
+from windsurf_context.core.settings import Settings
 from windsurf_context.mcp_server.paging import Json, Pager, single
-from windsurf_context.model import Progress
+from windsurf_context.present.markdown import render
 from windsurf_context.service import Request
-from windsurf_context.settings import Settings
 
 _SECONDS_BETWEEN_REPORTS = 0.25
 

@@ -6,10 +6,10 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from windsurf_context import results
+from windsurf_context.core.model import Detail, ItemType, Target
 from windsurf_context.mcp_server import arguments as a
 from windsurf_context.mcp_server.session import paged, reply, request_of, settings_of
-from windsurf_context.model import Detail, ItemType, Target
+from windsurf_context.service import results
 
 
 def get_context(

@@ -5,8 +5,8 @@ Each takes a `Request`, which has already passed the operator's limits, and retu
 
 from dataclasses import dataclass, field
 
-from windsurf_context.model import Progress, no_progress
-from windsurf_context.settings import Scopes, Settings
+from windsurf_context.core.model import Progress, no_progress
+from windsurf_context.core.settings import Scopes, Settings
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,8 +3,8 @@
 from pathlib import Path
 from sqlite3 import Connection
 
+from windsurf_context.core.git import holds_a_home, in_main_checkout
 from windsurf_context.service import Request
-from windsurf_context.sources.git import holds_a_home, in_main_checkout
 from windsurf_context.store import workspaces
 
 

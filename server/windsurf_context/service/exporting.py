@@ -6,23 +6,23 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from windsurf_context import markers
-from windsurf_context.errors import ContextError
+from windsurf_context.core import markers
+from windsurf_context.core.errors import ContextError
+from windsurf_context.core.git import holds_a_home
+from windsurf_context.core.model import Detail, FileAction, Record, Target, digest
+from windsurf_context.core.screen import printable, screen
+from windsurf_context.core.settings import real
+from windsurf_context.core.wording import counted, some_of
 from windsurf_context.export import agents, claude, copilot, cursor, jsonl, mnemo
 from windsurf_context.export.job import Job, Output, privacy, slug
 from windsurf_context.export.orphans import orphaned_files, unknown_sources
 from windsurf_context.export.writer import Destination, Operation
-from windsurf_context.items.screen import printable, screen
-from windsurf_context.model import Detail, Record, Target, digest
-from windsurf_context.results import Exported, FileAction, FileEntry
 from windsurf_context.service import Request, elsewhere, views
-from windsurf_context.settings import real
+from windsurf_context.service.results import Exported, FileEntry
 from windsurf_context.sources.changes import changed_paths
-from windsurf_context.sources.git import holds_a_home
 from windsurf_context.sources.walk import Gates
 from windsurf_context.store import records, workspaces
 from windsurf_context.store.connection import reading
-from windsurf_context.wording import counted, some_of
 
 _TOOLS = {"claude": claude, "cursor": cursor, "copilot": copilot, "agents": agents}
 _DATA_FORMATS = {"mnemo": mnemo, "jsonl": jsonl}

@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from windsurf_context.activation import Task
-from windsurf_context.errors import ContextError
+from windsurf_context.core.errors import ContextError
+from windsurf_context.core.model import Change, Choices, Detail, Plan, Record, Step
+from windsurf_context.core.wording import counted, some_of
 from windsurf_context.items.build import build_items
-from windsurf_context.model import Change, Choices, Detail, Plan, Record, Step
-from windsurf_context.plan import make_plan
-from windsurf_context.results import Imported, ItemEntry, Listing, Preview
+from windsurf_context.plan.difference import make_plan
 from windsurf_context.service import Request, views
-from windsurf_context.sources import limits
+from windsurf_context.service.results import Imported, ItemEntry, Listing, Preview
 from windsurf_context.sources.fate import Fates
-from windsurf_context.sources.locations import WORKSPACE_SUMMARY
 from windsurf_context.sources.scan import Scan, scan
 from windsurf_context.store import history, records
 from windsurf_context.store.connection import reading, writing
-from windsurf_context.wording import counted, some_of
+from windsurf_context.windsurf import limits
+from windsurf_context.windsurf.activation import Task
+from windsurf_context.windsurf.locations import WORKSPACE_SUMMARY
 
 _PLANNED = {"add": "to add", "update": "to update", "remove": "to remove"}
 _DONE = {"add": "added", "update": "updated", "remove": "removed"}

@@ -6,19 +6,19 @@ from dataclasses import replace
 from sqlite3 import Connection
 from typing import Literal
 
-from windsurf_context.errors import ContextError
+from windsurf_context.core.errors import ContextError
+from windsurf_context.core.files import LARGEST_FILE, with_plain_newlines
+from windsurf_context.core.model import SAVED, ItemType, Record
+from windsurf_context.core.screen import screen
+from windsurf_context.core.wording import counted, shortened
 from windsurf_context.items.build import build_items, corrected
-from windsurf_context.items.screen import screen
-from windsurf_context.model import SAVED, ItemType, Record
-from windsurf_context.results import Found, MemoryResult
 from windsurf_context.service import Request, elsewhere, views
-from windsurf_context.sources.files import LARGEST_FILE, with_plain_newlines
+from windsurf_context.service.results import Found, MemoryResult
 from windsurf_context.sources.memories import memory_source
-from windsurf_context.sources.memory_formats import MemoryRecord
 from windsurf_context.store import records, search
 from windsurf_context.store.connection import reading, writing
 from windsurf_context.store.records import Where
-from windsurf_context.wording import counted, shortened
+from windsurf_context.windsurf.memory_formats import MemoryRecord
 
 _LONGEST_TITLE = 400
 _MOST_TAGS = 30

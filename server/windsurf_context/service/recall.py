@@ -6,19 +6,18 @@ from concurrent.futures import ThreadPoolExecutor
 from difflib import get_close_matches
 from sqlite3 import Connection
 
-from windsurf_context.activation import Task
-from windsurf_context.errors import ContextError
+from windsurf_context.core.errors import ContextError
+from windsurf_context.core.model import Header, ItemType
+from windsurf_context.core.wording import counted, shortened, some_of
 from windsurf_context.items.titles import opening
-from windsurf_context.model import ItemType
-from windsurf_context.results import Context, Found, ItemEntry, Offer, Rule
 from windsurf_context.service import Request, elsewhere, views
+from windsurf_context.service.results import Context, Found, ItemEntry, Offer, Rule
 from windsurf_context.service.rulebook import load_rulebook
 from windsurf_context.sources.changes import changed_paths
 from windsurf_context.store import records, search, workspaces
 from windsurf_context.store.connection import reading
-from windsurf_context.store.records import Header
 from windsurf_context.store.words import match_expression
-from windsurf_context.wording import counted, shortened, some_of
+from windsurf_context.windsurf.activation import Task
 
 LONGEST_QUERY = 2000
 MOST_RESULTS = 100

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from sqlite3 import Connection
 
-from windsurf_context.activation import priority
-from windsurf_context.results import Rule
+from windsurf_context.core.model import Header
+from windsurf_context.service.results import Rule
 from windsurf_context.store import records
 from windsurf_context.store.connection import revision
-from windsurf_context.store.records import Header, Where
+from windsurf_context.store.records import Where
+from windsurf_context.windsurf.activation import priority
 
 _MOST_KEPT = 8
 

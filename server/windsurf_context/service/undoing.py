@@ -2,13 +2,13 @@
 
 import os
 
-from windsurf_context.errors import ContextError
-from windsurf_context.model import SHARED, Record
-from windsurf_context.results import Imported
+from windsurf_context.core.errors import ContextError
+from windsurf_context.core.model import SHARED, Record
+from windsurf_context.core.wording import some_of
 from windsurf_context.service import Request, views
+from windsurf_context.service.results import Imported
 from windsurf_context.store import history
 from windsurf_context.store.connection import writing
-from windsurf_context.wording import some_of
 
 _DONE = {"add": "brought back", "update": "reverted", "remove": "removed"}
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import cast
 
+from windsurf_context.core.model import Item, Notice, Record, Skipped, Source, Step, Withheld, digest
 from windsurf_context.items.classifier import DOUBTFUL_BELOW
-from windsurf_context.model import Item, Notice, Record, Skipped, Source, Step, Withheld, digest
-from windsurf_context.results import Counts, ItemEntry, SkippedEntry, SourceEntry, WarningEntry, WithheldEntry
+from windsurf_context.service.results import Counts, ItemEntry, SkippedEntry, SourceEntry, WarningEntry, WithheldEntry
 
 _LONGEST_DIFFED = 1500
 

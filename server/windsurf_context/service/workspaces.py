@@ -3,17 +3,17 @@
 import os
 from typing import NamedTuple
 
-from windsurf_context.errors import ContextError
-from windsurf_context.results import Result, WorkspaceEntry, Workspaces
+from windsurf_context.core.errors import ContextError
+from windsurf_context.core.settings import Settings
+from windsurf_context.core.wording import counted
 from windsurf_context.service import Request
-from windsurf_context.settings import Settings
-from windsurf_context.sources import locations
+from windsurf_context.service.results import Result, WorkspaceEntry, Workspaces
 from windsurf_context.sources.opened import opened_folders
 from windsurf_context.sources.scan import scan
 from windsurf_context.store import workspaces
 from windsurf_context.store.connection import health, reading, writing
 from windsurf_context.store.workspaces import Holdings
-from windsurf_context.wording import counted
+from windsurf_context.windsurf import locations
 
 
 def list_workspaces(settings: Settings) -> Workspaces:

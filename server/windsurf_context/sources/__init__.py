@@ -1,1 +1,1 @@
-"""The disk becomes sources: where Windsurf keeps things, and how each file is read."""
+"""The disk becomes sources: the walk, the gates, and how each file is read."""

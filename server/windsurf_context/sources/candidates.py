@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from windsurf_context.errors import ContextError
-from windsurf_context.items.screen import is_plain_name, printable
-from windsurf_context.model import Kind, Scope, Skipped, digest
-from windsurf_context.settings import is_within
-from windsurf_context.sources.files import Refusal, unreadable
-from windsurf_context.sources.locations import CLUTTER, NEVER_ENTERED, NEVER_OPENED, Shape
+from windsurf_context.core.errors import ContextError
+from windsurf_context.core.files import Refusal, unreadable
+from windsurf_context.core.model import Kind, Scope, Skipped, digest
+from windsurf_context.core.screen import is_plain_name, printable
+from windsurf_context.core.settings import is_within
+from windsurf_context.windsurf.locations import CLUTTER, NEVER_ENTERED, NEVER_OPENED, Shape
 
 MOST_SOURCES = 50_000
 _DEEPEST = 40

@@ -3,11 +3,10 @@
 import os
 from collections.abc import Iterable, Sequence
 
-from windsurf_context.model import no_progress
-from windsurf_context.settings import Scopes, Settings
+from windsurf_context.core.model import Header, no_progress
+from windsurf_context.core.settings import Scopes, Settings
 from windsurf_context.sources.scan import read_all
 from windsurf_context.sources.walk import Gates, walk
-from windsurf_context.store.records import Header
 
 
 def changed_paths(

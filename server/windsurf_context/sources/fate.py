@@ -3,10 +3,9 @@
 import os
 from pathlib import PurePosixPath
 
-from windsurf_context.model import Record, Source
-from windsurf_context.plan import Fate
-from windsurf_context.sources.locations import BRANDS
+from windsurf_context.core.model import Fate, Record, Source
 from windsurf_context.sources.scan import Scan
+from windsurf_context.windsurf.locations import BRANDS
 
 _NOTHING_TO_IMPORT = ("empty", "duplicate", "shadowed", "generated")
 

@@ -4,7 +4,7 @@ import os
 import re
 from contextlib import suppress
 
-from windsurf_context.sources.files import Refusal, read_text
+from windsurf_context.core.files import Refusal, read_text
 
 _MOST_WILDCARDS = 3
 

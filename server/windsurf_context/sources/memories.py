@@ -8,18 +8,18 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from windsurf_context.errors import ContextError
-from windsurf_context.items.screen import screen_all
-from windsurf_context.model import Progress, Skipped, Source, Withheld, digest
-from windsurf_context.settings import Settings, real
+from windsurf_context.core.errors import ContextError
+from windsurf_context.core.files import Refusal, read_text
+from windsurf_context.core.git import remote_names
+from windsurf_context.core.model import Progress, Skipped, Source, Withheld, digest
+from windsurf_context.core.screen import screen_all
+from windsurf_context.core.settings import Settings, real
+from windsurf_context.core.wording import counted, some_of
 from windsurf_context.sources.candidates import MOST_SOURCES, Entry, Lister, too_many
-from windsurf_context.sources.files import Refusal, read_text
-from windsurf_context.sources.git import remote_names
-from windsurf_context.sources.locations import memory_folders
-from windsurf_context.sources.memory_formats import SUFFIXES, MemoryRecord, parse_memories
-from windsurf_context.sources.opened import local_folder
 from windsurf_context.sources.walk import Gates
-from windsurf_context.wording import counted, some_of
+from windsurf_context.windsurf.locations import memory_folders
+from windsurf_context.windsurf.memory_formats import SUFFIXES, MemoryRecord, parse_memories
+from windsurf_context.windsurf.paths import local_folder
 
 UNASSIGNED = "unassigned"
 _FRAGMENT_WORDS = 4

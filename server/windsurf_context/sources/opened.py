@@ -1,4 +1,4 @@
-"""The folders that Windsurf has opened, and paths as Windsurf writes them."""
+"""The folders that Windsurf has opened."""
 
 import json
 import os
@@ -6,31 +6,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
-from windsurf_context.items.screen import is_plain_name
-from windsurf_context.settings import Settings, real
-from windsurf_context.sources.files import Refusal, read_text
-from windsurf_context.sources.locations import workspace_storage_folders
+from windsurf_context.core.files import Refusal, read_text
+from windsurf_context.core.settings import Settings
+from windsurf_context.windsurf.locations import workspace_storage_folders
+from windsurf_context.windsurf.paths import local_folder
 
-_URI = re.compile(
-    r"(?:file://(?:localhost|wsl(?:\.localhost|\$)/[^/]+)?|vscode-remote://wsl\+[^/]+)(/.*)", re.IGNORECASE
-)
-_DRIVE = re.compile(r"/?([A-Za-z]):(/.*)")
 _COMMENT_OR_LAST_COMMA = re.compile(r'("(?>(?:[^"\\]|\\.)*)")|//.*|/\*[\s\S]*?(?:\*/|\Z)|,(?=\s*[\]}])')
-
-
-def local_folder(name: str) -> str | None:
-    """The real path behind an absolute path or a `file://` URI. None for anything else."""
-    if "://" in name:
-        uri = _URI.fullmatch(unquote(name))
-        name = uri[1] if uri else ""
-    if not is_plain_name(name):
-        return None
-    if drive := _DRIVE.fullmatch(name.replace("\\", "/")):
-        # Outside Windows, a drive's path can only be meant as WSL mounts it.
-        name = f"{drive[1]}:{drive[2]}" if os.name == "nt" else f"/mnt/{drive[1].lower()}{drive[2]}"
-    return real(name) if name.startswith(("/", "~/")) or os.path.isabs(name) else None
 
 
 def opened_folders(settings: Settings) -> set[str]:

@@ -4,14 +4,14 @@ import posixpath
 import re
 import stat
 
-from windsurf_context import markers
-from windsurf_context.items.screen import screen, screen_all
-from windsurf_context.model import SHARED, Kind, Notice, Source, SupportFile, digest
-from windsurf_context.sources import frontmatter
+from windsurf_context.core import markers
+from windsurf_context.core.files import Refusal, read_bytes, read_text
+from windsurf_context.core.model import SHARED, Kind, Notice, Source, SupportFile, digest
+from windsurf_context.core.screen import screen, screen_all
 from windsurf_context.sources.candidates import KINDS, Candidate, Entry
-from windsurf_context.sources.files import Refusal, read_bytes, read_text
-from windsurf_context.sources.limits import file_limit_warnings
-from windsurf_context.sources.triggers import Activation, declared_trigger, rule_activation
+from windsurf_context.windsurf import frontmatter
+from windsurf_context.windsurf.limits import file_limit_warnings
+from windsurf_context.windsurf.triggers import Activation, declared_trigger, rule_activation
 
 _MOST_SUPPORT_BYTES = 16 * 1024 * 1024
 _ENVIRONMENT_FILE = re.compile(r"\.env(?:\.(?!example$|sample$|template$).+)?")

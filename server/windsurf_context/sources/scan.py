@@ -4,15 +4,15 @@ import posixpath
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from windsurf_context.model import Progress, Skipped, Source, Withheld
-from windsurf_context.settings import Scopes, Settings
+from windsurf_context.core.files import Refusal
+from windsurf_context.core.model import Progress, Skipped, Source, Withheld
+from windsurf_context.core.settings import Scopes, Settings
+from windsurf_context.core.wording import counted
 from windsurf_context.sources.candidates import Candidate
-from windsurf_context.sources.files import Refusal
-from windsurf_context.sources.limits import with_total_warnings
 from windsurf_context.sources.memories import UNASSIGNED, find_memories, selected_owners
 from windsurf_context.sources.reader import read_source
 from windsurf_context.sources.walk import Gates, walk
-from windsurf_context.wording import counted
+from windsurf_context.windsurf.limits import with_total_warnings
 
 
 @dataclass(slots=True)

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from windsurf_context.model import Progress, Scope
-from windsurf_context.settings import Settings, real
-from windsurf_context.sources import locations
+from windsurf_context.core.files import unreadable
+from windsurf_context.core.git import git_root, holds_a_home
+from windsurf_context.core.model import Progress, Scope
+from windsurf_context.core.settings import Settings, real
 from windsurf_context.sources.candidates import Entry, Guard, Lister
-from windsurf_context.sources.files import unreadable
-from windsurf_context.sources.git import git_root, holds_a_home
 from windsurf_context.sources.ignore import IgnoreRules
-from windsurf_context.sources.locations import CONTEXT_FILES, CONTEXT_FOLDERS, IGNORE_FILES
+from windsurf_context.windsurf import locations
+from windsurf_context.windsurf.locations import CONTEXT_FILES, CONTEXT_FOLDERS, IGNORE_FILES
 
 _NOTABLE = frozenset(
     {*CONTEXT_FILES, *CONTEXT_FOLDERS, *IGNORE_FILES, *locations.ENVIRONMENT_SIGNS, *locations.VENDOR_SIGNS}

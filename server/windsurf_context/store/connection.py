@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
-from windsurf_context.errors import ContextError, cause
+from windsurf_context.core.errors import ContextError, cause
 from windsurf_context.store.schema import APPLICATION_ID, MIGRATIONS
 
 PATIENCE_SECONDS = 20.0

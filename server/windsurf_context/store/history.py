@@ -4,9 +4,9 @@ from collections.abc import Callable
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from windsurf_context.errors import ContextError
-from windsurf_context.model import Change, Plan, Record, Step
-from windsurf_context.plan import action_for, applies_differently
+from windsurf_context.core.errors import ContextError
+from windsurf_context.core.model import Change, Plan, Record, Step
+from windsurf_context.plan.difference import action_for, applies_differently
 from windsurf_context.store import records
 from windsurf_context.store.records import Where, among
 

@@ -7,18 +7,17 @@ from datetime import UTC, datetime
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
-from windsurf_context.model import (
+from windsurf_context.core.model import (
     SHARED,
+    Header,
     Item,
-    Kind,
     Notice,
     Record,
     Scope,
     Source,
-    State,
     SupportFile,
-    Trigger,
     join_pieces,
+    split_globs,
 )
 from windsurf_context.store.words import indexable
 
@@ -60,33 +59,6 @@ def _slots(values: Sequence[object]) -> str:
 
 def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-class Header(NamedTuple):
-    """As much of a stored source as activation needs: cheap enough to load thousands on every call."""
-
-    id: int
-    path: str
-    kind: Kind
-    scope: Scope
-    name: str
-    trigger: Trigger
-    joined_globs: str
-    description: str
-    directory: str
-    state: State
-    stamp: str
-    content_hash: str
-    identity: str
-    has_items: bool
-
-    @property
-    def globs(self) -> tuple[str, ...]:
-        return _split_globs(self.joined_globs)
-
-
-def _split_globs(joined: str) -> tuple[str, ...]:
-    return tuple(joined.split("\n")) if joined else ()
 
 
 def load_headers(db: Connection, where: Where) -> list[Header]:
@@ -154,7 +126,7 @@ def _record(row: list[Any], items: list[Item], support: list[SupportFile]) -> Re
         record=record,
         trigger=trigger,
         declared_trigger=declared,
-        globs=_split_globs(globs),
+        globs=split_globs(globs),
         description=description,
         directory=directory,
         tags=tuple(details["tags"]),

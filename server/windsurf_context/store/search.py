@@ -3,7 +3,7 @@
 from sqlite3 import Connection
 from typing import Literal
 
-from windsurf_context.model import Item, ItemType, Record
+from windsurf_context.core.model import Item, ItemType, Record
 from windsurf_context.store import records
 from windsurf_context.store.records import Where
 

@@ -3,8 +3,8 @@
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from windsurf_context.errors import ContextError
-from windsurf_context.model import SAVED, SHARED, Scope
+from windsurf_context.core.errors import ContextError
+from windsurf_context.core.model import SAVED, SHARED, Scope
 from windsurf_context.store import records
 from windsurf_context.store.records import LIVE
 

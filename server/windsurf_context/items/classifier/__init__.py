@@ -8,9 +8,9 @@ from math import exp, sqrt
 from operator import itemgetter
 from typing import Literal, NamedTuple
 
+from windsurf_context.core.model import ItemType
 from windsurf_context.items.classifier.evidence import gather
 from windsurf_context.items.classifier.weights import WORD_WEIGHT_UNIT, TypeWeights, load_model
-from windsurf_context.model import ItemType
 
 Group = Literal["always_on", "global", "on_demand", "memory"]
 DOUBTFUL_BELOW = 0.7

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from windsurf_context.core.model import ItemType
 from windsurf_context.items.classifier.words import Lexicon
-from windsurf_context.model import ItemType
 
 MODEL_FILE = Path(__file__).with_name("model.json")
 WORD_WEIGHT_UNIT = 0.05

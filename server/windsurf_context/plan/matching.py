@@ -5,8 +5,8 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
-from windsurf_context.model import Item, Record
-from windsurf_context.sources.locations import without_brand
+from windsurf_context.core.model import Item, Record
+from windsurf_context.windsurf.locations import without_brand
 
 T = TypeVar("T")
 Moved = dict[tuple[str, str, str], Item]

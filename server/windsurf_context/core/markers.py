@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from windsurf_context.model import digest
+from windsurf_context.core.model import digest
 
 _UNSEALED = "0" * 16
 _TOKEN = re.compile(r"windsurf-context:([a-z+]{1,60}):([0-9a-f]{16})")

@@ -224,3 +224,37 @@ class Plan:
     @property
     def has_changes(self) -> bool:
         return any(change.undoable for change in self.changes)
+
+
+Fate = Literal["missing", "retired", "emptied", "unreadable", "unasked"]
+"""What became of a stored source that the scan did not yield."""
+
+
+class Header(NamedTuple):
+    """As much of a stored source as activation needs: cheap enough to load thousands on every call."""
+
+    id: int
+    path: str
+    kind: Kind
+    scope: Scope
+    name: str
+    trigger: Trigger
+    joined_globs: str
+    description: str
+    directory: str
+    state: State
+    stamp: str
+    content_hash: str
+    identity: str
+    has_items: bool
+
+    @property
+    def globs(self) -> tuple[str, ...]:
+        return split_globs(self.joined_globs)
+
+
+def split_globs(joined: str) -> tuple[str, ...]:
+    return tuple(joined.split("\n")) if joined else ()
+
+
+FileAction = Literal["create", "update", "delete", "unchanged", "conflict"]

@@ -7,11 +7,11 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Protocol
 
-from windsurf_context.model import Kind, Scope, Trigger
-from windsurf_context.settings import is_within, real
-from windsurf_context.sources import globs
-from windsurf_context.sources.globs import Segments, split_path
-from windsurf_context.sources.opened import local_folder
+from windsurf_context.core.model import Kind, Scope, Trigger
+from windsurf_context.core.settings import is_within, real
+from windsurf_context.windsurf import globs
+from windsurf_context.windsurf.globs import Segments, split_path
+from windsurf_context.windsurf.paths import local_folder
 
 _PRIORITY = {"enterprise": 0, "global": 1, "workspace": 2}
 

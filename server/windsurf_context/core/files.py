@@ -3,7 +3,7 @@
 import os
 import stat
 
-from windsurf_context.errors import cause
+from windsurf_context.core.errors import cause
 
 LARGEST_FILE = 2 * 1024 * 1024
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import platformdirs
 
-from windsurf_context.errors import ContextError, cause
-from windsurf_context.items.screen import is_plain_name
-from windsurf_context.model import Scope
+from windsurf_context.core.errors import ContextError, cause
+from windsurf_context.core.model import Scope
+from windsurf_context.core.screen import is_plain_name
 
 
 def real(path: str | Path) -> str:

@@ -3,8 +3,8 @@
 import json
 from typing import NamedTuple
 
-from windsurf_context.sources import frontmatter
-from windsurf_context.sources.files import Refusal, with_plain_newlines
+from windsurf_context.core.files import Refusal, with_plain_newlines
+from windsurf_context.windsurf import frontmatter
 
 SUFFIXES = (".md", ".txt", ".json", ".jsonl")
 _SHAPE = "Each record needs a `Content` string; `Id` and `Title` are strings, `Tags` and `CorpusNames` lists of them."

@@ -7,7 +7,7 @@ import frontmatter
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
-from windsurf_context.sources.files import Refusal
+from windsurf_context.core.files import Refusal
 
 LARGEST = 64 * 1024
 _MOST_ALIASES = 16

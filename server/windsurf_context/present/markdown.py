@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from windsurf_context.results import (
+from windsurf_context.service.results import (
     FileEntry,
     ItemEntry,
     Offer,

@@ -3,17 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Literal
 
-from windsurf_context.errors import ContextError
+from windsurf_context.core.errors import ContextError
+from windsurf_context.core.model import Action, Change, Choices, Fate, Item, Plan, Record, Source, Step, digest
+from windsurf_context.core.wording import some_of
 from windsurf_context.items.build import corrected, uncorrected
 from windsurf_context.items.outline import kept_texts
-from windsurf_context.matching import Moved, match_items, match_renamed, moved_choices
-from windsurf_context.model import Action, Change, Choices, Item, Plan, Record, Source, Step, digest
-from windsurf_context.wording import some_of
-
-Fate = Literal["missing", "retired", "emptied", "unreadable", "unasked"]
-"""What became of a stored source that the scan did not yield."""
+from windsurf_context.plan.matching import Moved, match_items, match_renamed, moved_choices
 
 
 def make_plan(

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from windsurf_context.model import Scope
-from windsurf_context.settings import Settings, real
+from windsurf_context.core.model import Scope
+from windsurf_context.core.settings import Settings, real
 
 Shape = Literal["rules", "workflows", "skills", "global_rules", "agents", "legacy", "stray_rules"]
 

@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
 
-from windsurf_context.sources.files import Refusal
+from windsurf_context.core.files import Refusal
 
 MOST_PATTERNS = 1000
 _LONGEST = 1000

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from windsurf_context.items.credentials import redact
-from windsurf_context.model import Notice
-from windsurf_context.wording import some_of
+from windsurf_context.core.credentials import redact
+from windsurf_context.core.model import Notice
+from windsurf_context.core.wording import some_of
 
 _CONTROLS = r"\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
 _ZERO_WIDTH = r"\u180e\u200b-\u200f\u2060-\u2064\ufeff"

@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from windsurf_context.settings import Settings, is_within, real
-from windsurf_context.sources.files import Refusal, read_text
+from windsurf_context.core.files import Refusal, read_text
+from windsurf_context.core.settings import Settings, is_within, real
 
 
 def holds_a_home(folder: str, settings: Settings) -> bool:

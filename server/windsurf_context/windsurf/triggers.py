@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from windsurf_context.model import Notice, Scope, Trigger
-from windsurf_context.sources.frontmatter import as_list, as_word
-from windsurf_context.sources.globs import compile_globs, unsupported
-from windsurf_context.wording import shortened, some_of
+from windsurf_context.core.model import Notice, Scope, Trigger
+from windsurf_context.core.wording import shortened, some_of
+from windsurf_context.windsurf.frontmatter import as_list, as_word
+from windsurf_context.windsurf.globs import compile_globs, unsupported
 
 _SPELLINGS: dict[str, Trigger] = {
     "alwayson": "always_on",

@@ -5,7 +5,7 @@ from typing import Literal, NotRequired
 # Pydantic builds schemas only from this TypedDict before Python 3.12.
 from typing_extensions import TypedDict
 
-from windsurf_context.model import Action, ItemType, Kind, Scope, Target, Trigger
+from windsurf_context.core.model import Action, FileAction, ItemType, Kind, Scope, Target, Trigger
 
 
 class Result(TypedDict):
@@ -172,9 +172,6 @@ class MemoryResult(Result):
     warnings: list[WarningEntry]
     item: ItemEntry
     previous_text: NotRequired[str]
-
-
-FileAction = Literal["create", "update", "delete", "unchanged", "conflict"]
 
 
 class FileEntry(Text):

@@ -1,0 +1,1 @@
+"""What every layer shares: the model, settings, errors, files, git and screening."""

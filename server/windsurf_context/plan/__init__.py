@@ -1,0 +1,1 @@
+"""Matching, and the difference between today's items and the store. Pure: it reads neither."""

@@ -1,0 +1,1 @@
+"""What Windsurf does: its locations, limits, frontmatter, globs, activation and formats."""

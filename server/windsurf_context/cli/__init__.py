@@ -7,10 +7,19 @@ import sys
 import click
 
 from windsurf_context import __version__
-from windsurf_context.cli import import_commands, memory_commands, setup_commands, store_commands
+from windsurf_context.cli import (
+    export_commands,
+    import_commands,
+    memory_commands,
+    recall_commands,
+    setup_commands,
+    workspace_commands,
+)
 from windsurf_context.cli.options import in_terminal_words
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.screen import printable
+
+_GROUPS = (import_commands, export_commands, recall_commands, memory_commands, workspace_commands, setup_commands)
 
 
 class _Commands(click.Group):
@@ -30,7 +39,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[*import_commands.COMMANDS, *store_commands.COMMANDS, memory_commands.memory, *setup_commands.COMMANDS],
+    commands=[command for group in _GROUPS for command in group.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, prog_name="windsurf-context")

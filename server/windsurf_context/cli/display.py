@@ -15,7 +15,10 @@ from rich.text import Text
 
 from windsurf_context.cli.options import in_terminal_words
 from windsurf_context.core.wording import shortened, some_of
-from windsurf_context.service.results import Exported, Found, ItemEntry, Listing, Preview, SourceEntry, Workspaces
+from windsurf_context.service.results import ItemEntry
+from windsurf_context.service.results.exporting import Exported
+from windsurf_context.service.results.importing import Listing, Preview, SourceEntry, Workspaces
+from windsurf_context.service.results.memories import Found
 
 if TYPE_CHECKING:
     from windsurf_context.service.workspaces import Finding

@@ -1,6 +1,7 @@
-"""memory list, add, edit, forget and restore."""
+"""search, and memory list, add, edit, forget and restore."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -103,3 +104,43 @@ def forget(memory_id: str, workspace: str, as_json: bool) -> None:
 def restore(**arguments: Any) -> None:
     """Bring a forgotten Memory back."""
     _save(**arguments)
+
+
+@click.command()
+@click.argument("words", required=False, metavar="QUERY")
+@click.argument("workspace", required=False)
+@click.option("--query", metavar="TEXT", help="The query as a flag. The first argument is then the workspace.")
+@click.option("--type", "item_type", type=options.TYPES, help="Only items of this type.")
+@click.option("--limit", type=int, default=10, show_default=True, help="At most this many results.")
+@options.scopes
+@options.as_json
+def search(
+    words: str | None,
+    workspace: str | None,
+    query: str | None,
+    item_type: ItemType | None,
+    limit: int,
+    as_json: bool,
+    **scopes: bool,
+) -> None:
+    """Search the imported rules and Memories."""
+    from windsurf_context.service import searching
+
+    if query is None:
+        query = words
+    elif workspace is None:
+        workspace = words
+    else:
+        raise click.UsageError("Give the query once: as an argument, or with --query.")
+    if query is None:
+        raise click.UsageError('Say what to search for, as in: windsurf-context search "retry policy"')
+    if words and workspace and workspace != words and workspace.isalnum() and not Path(workspace).exists():
+        raise click.UsageError(f"There is no folder {workspace}. Put a query of several words in quotes.")
+    result = searching.search_context(request_for(workspace or ".", scopes, must_exist=False), query, item_type, limit)
+    if as_json:
+        print_json(result)
+    else:
+        options.display().found(result)
+
+
+COMMANDS = [search, memory]

@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import Choices
 from windsurf_context.mcp_server import arguments as a
-from windsurf_context.mcp_server.session import can_ask, paged, reply, request_of
-from windsurf_context.service import results
+from windsurf_context.mcp_server.session import can_ask, paged, reply, request_of, settings_of
+from windsurf_context.service.results.importing import Imported, Listing, Preview, Workspaces
 
 # Each tool imports its part of the service on first use, so that the server starts as quickly as an empty one.
 
@@ -23,7 +23,7 @@ def list_windsurf_rules(
     include_global: a.IncludeGlobal = False,
     include_enterprise: a.IncludeEnterprise = False,
     cursor: a.Cursor = None,
-) -> Annotated[CallToolResult, results.Listing]:
+) -> Annotated[CallToolResult, Listing]:
     """List the Windsurf (Devin Desktop) rules, AGENTS.md files, workflows, skills and Memories on disk, with their
     triggers and warnings. With `files`, only those that apply to them. Needs no import and writes nothing."""
     from windsurf_context.service import importing
@@ -45,7 +45,7 @@ def preview_import(
     include_global: a.IncludeGlobal = False,
     include_enterprise: a.IncludeEnterprise = False,
     cursor: a.Cursor = None,
-) -> Annotated[CallToolResult, results.Preview]:
+) -> Annotated[CallToolResult, Preview]:
     """Show what importing a workspace's Windsurf context would add, update or remove. Start here when the user wants
     to import or migrate from Windsurf. Writes nothing; pass its `plan_id` to `import_workspace`."""
     from windsurf_context.service import importing
@@ -107,7 +107,7 @@ def import_workspace(
     prune: a.Prune = False,
     include_global: a.IncludeGlobal = False,
     include_enterprise: a.IncludeEnterprise = False,
-) -> Annotated[CallToolResult, results.Imported]:
+) -> Annotated[CallToolResult, Imported]:
     """Store a workspace's Windsurf context, or bring the store up to date. Call `preview_import` first and pass the
     same arguments. Never changes the user's files; `undo_import` takes it back."""
     from windsurf_context.service import importing
@@ -126,10 +126,18 @@ def undo_import(
     import_id: Annotated[int | None, Field(description="Default: the workspace's latest import.")] = None,
     include_global: a.IncludeGlobal = False,
     include_enterprise: a.IncludeEnterprise = False,
-) -> Annotated[CallToolResult, results.Imported]:
+) -> Annotated[CallToolResult, Imported]:
     """Take back an import. Saved Memories stay, but rules whose files were deleted since are lost. An import of global
     or enterprise rules needs the same argument."""
     from windsurf_context.service import undoing
 
     request = request_of(ctx, workspace, include_global, include_enterprise, must_exist=False)
     return reply(undoing.undo(request, import_id))
+
+
+def list_workspaces(ctx: Context, cursor: a.Cursor = None) -> Annotated[CallToolResult, Workspaces]:
+    """List the folders that Windsurf has opened and those in the store, with what is imported. Use it when you do not
+    know the workspace's path."""
+    from windsurf_context.service import workspaces
+
+    return paged(ctx, cursor, workspaces.list_workspaces, settings_of(ctx))

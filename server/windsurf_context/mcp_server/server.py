@@ -17,7 +17,7 @@ from windsurf_context.core.errors import ContextError
 from windsurf_context.core.screen import printable
 from windsurf_context.core.settings import Settings
 from windsurf_context.core.wording import shortened
-from windsurf_context.mcp_server import import_tools, prompts, store_tools
+from windsurf_context.mcp_server import export_tools, import_tools, memory_tools, prompts, recall_tools
 from windsurf_context.mcp_server.session import Shared
 
 PAGE_URI = "ui://windsurf-context/preview.html"
@@ -46,12 +46,12 @@ _TOOLS: list[tuple[Callable[..., Any], str, ToolAnnotations]] = [
     (import_tools.list_windsurf_rules, "List Windsurf rules", _hints(read_only=True)),
     (import_tools.import_workspace, "Import a workspace", _hints(read_only=False, destructive=True)),
     (import_tools.undo_import, "Undo an import", _hints(read_only=False, destructive=True, idempotent=False)),
-    (store_tools.get_context, "Get the rules for a task", _hints(read_only=True)),
-    (store_tools.search_context, "Search rules and Memories", _hints(read_only=True)),
-    (store_tools.save_memory, "Save a Memory", _hints(read_only=False, destructive=True)),
-    (store_tools.forget_memory, "Forget a Memory", _hints(read_only=False, destructive=True)),
-    (store_tools.export_context, "Export to another tool", _hints(read_only=False, destructive=True)),
-    (store_tools.list_workspaces, "List workspaces", _hints(read_only=True)),
+    (recall_tools.get_context, "Get the rules for a task", _hints(read_only=True)),
+    (memory_tools.search_context, "Search rules and Memories", _hints(read_only=True)),
+    (memory_tools.save_memory, "Save a Memory", _hints(read_only=False, destructive=True)),
+    (memory_tools.forget_memory, "Forget a Memory", _hints(read_only=False, destructive=True)),
+    (export_tools.export_context, "Export to another tool", _hints(read_only=False, destructive=True)),
+    (import_tools.list_workspaces, "List workspaces", _hints(read_only=True)),
 ]
 
 

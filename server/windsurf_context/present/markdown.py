@@ -4,18 +4,10 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from windsurf_context.service.results import (
-    FileEntry,
-    ItemEntry,
-    Offer,
-    PathWarning,
-    Rule,
-    SkippedEntry,
-    SourceEntry,
-    Text,
-    WithheldEntry,
-    WorkspaceEntry,
-)
+from windsurf_context.service.results import ItemEntry, PathWarning, Text
+from windsurf_context.service.results.exporting import FileEntry
+from windsurf_context.service.results.importing import SkippedEntry, SourceEntry, WithheldEntry, WorkspaceEntry
+from windsurf_context.service.results.recall import Offer, Rule
 
 
 def _ticks(text: str, least: int) -> str:

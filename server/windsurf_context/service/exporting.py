@@ -18,7 +18,7 @@ from windsurf_context.export.job import Job, Output, privacy, slug
 from windsurf_context.export.orphans import orphaned_files, unknown_sources
 from windsurf_context.export.writer import Destination, Operation
 from windsurf_context.service import Request, elsewhere, views
-from windsurf_context.service.results import Exported, FileEntry
+from windsurf_context.service.results.exporting import Exported, FileEntry
 from windsurf_context.sources.changes import changed_paths
 from windsurf_context.sources.walk import Gates
 from windsurf_context.store import records, workspaces

@@ -12,7 +12,8 @@ from windsurf_context.core.wording import counted, some_of
 from windsurf_context.items.build import build_items
 from windsurf_context.plan.difference import make_plan
 from windsurf_context.service import Request, views
-from windsurf_context.service.results import Imported, ItemEntry, Listing, Preview
+from windsurf_context.service.results import ItemEntry
+from windsurf_context.service.results.importing import Imported, Listing, Preview
 from windsurf_context.sources.fate import Fates
 from windsurf_context.sources.scan import Scan, scan
 from windsurf_context.store import history, records

@@ -13,7 +13,7 @@ from windsurf_context.core.screen import screen
 from windsurf_context.core.wording import counted, shortened
 from windsurf_context.items.build import build_items, corrected
 from windsurf_context.service import Request, elsewhere, views
-from windsurf_context.service.results import Found, MemoryResult
+from windsurf_context.service.results.memories import Found, MemoryResult
 from windsurf_context.sources.memories import memory_source
 from windsurf_context.store import records, search
 from windsurf_context.store.connection import reading, writing

@@ -1,4 +1,4 @@
-"""Serves the store back: what applies to a task, and search."""
+"""Serves the store back: what applies to a task."""
 
 import os
 from collections.abc import Sequence
@@ -7,33 +7,33 @@ from difflib import get_close_matches
 from sqlite3 import Connection
 
 from windsurf_context.core.errors import ContextError
-from windsurf_context.core.model import Header, ItemType
+from windsurf_context.core.model import Header
 from windsurf_context.core.wording import counted, shortened, some_of
 from windsurf_context.items.titles import opening
 from windsurf_context.service import Request, elsewhere, views
-from windsurf_context.service.results import Context, Found, ItemEntry, Offer, Rule
+from windsurf_context.service.results import ItemEntry
+from windsurf_context.service.results.recall import Context, Offer, Rule
 from windsurf_context.service.rulebook import load_rulebook
+from windsurf_context.service.searching import check_query, require_known
 from windsurf_context.sources.changes import changed_paths
-from windsurf_context.store import records, search, workspaces
+from windsurf_context.store import records, search
 from windsurf_context.store.connection import reading
 from windsurf_context.store.words import match_expression
 from windsurf_context.windsurf.activation import Task
 
-LONGEST_QUERY = 2000
-MOST_RESULTS = 100
 _MEMORIES_SERVED = 10
 _OFFERS_RANKED = 200
 
 
 def get_context(request: Request, files: Sequence[str] = (), mentions: Sequence[str] = (), query: str = "") -> Context:
-    _check_query(query)
+    check_query(query)
     task = Task(request.workspace, files, mentions)
     visible = records.visible(request.workspace, request.scopes.shared)
     file_names = " ".join(file[-1].partition(".")[0] for file in task.files)
     expression = match_expression(query or file_names)
     folders = ["/".join(file[:-1]) for file in task.files]
     with ThreadPoolExecutor(1) as beside, reading(request.settings.store) as db:
-        _require_known(db, request)
+        require_known(db, request)
         rulebook = load_rulebook(db, visible)
         headers, usable = rulebook.headers, rulebook.usable
         reasons = {header.id: why for header in usable if (why := task.why(header))}
@@ -112,41 +112,10 @@ def _offers(db: Connection, headers: list[Header], expression: str) -> list[Offe
     ]
 
 
-def search_context(request: Request, query: str, item_type: ItemType | None = None, limit: int = 10) -> Found:
-    _check_query(query)
-    if not 1 <= limit <= MOST_RESULTS:
-        raise ContextError(f"`limit` must be from 1 to {MOST_RESULTS}.")
-    visible = records.visible(request.workspace, request.scopes.shared)
-    with reading(request.settings.store) as db:
-        hits = search.ranked(db, match_expression(query), visible, limit, item_type) or search.ranked(
-            db, match_expression(query, prefixes=True), visible, limit, item_type
-        )
-        items = [views.stored_entry(record, item) for record, item in search.load_hits(db, hits)]
-        is_empty = not workspaces.has_sources(db, request.workspace)
-        relative = elsewhere.imported_relative(db, request)
-        unasked = [] if items else elsewhere.unasked_scopes(db, request)
-        _require_known(db, request)
-    summary = f'{counted(len(items), "result")} for "{shortened(query, 80)}"{", best first" * bool(items)}.'
-    result: Found = {
-        "summary": " ".join([summary, *unasked]),
-        "next": "`get_context` says which rules apply to a task." if items else "Try other or fewer words.",
-        "workspace": request.workspace,
-        "items": items,
-    }
-    if relative:
-        result["summary"] += " " + elsewhere.belongs_to(request, relative)
-        result["next"] = f"Call `search_context` with `workspace` set to {relative}."
-        result["imported_workspace"] = relative
-    elif is_empty:
-        result["summary"] += f" Nothing has been imported for {request.workspace}."
-        result["next"] = "`preview_import`, then `import_workspace`, brings in its Windsurf rules."
-    return result
-
-
 def all_rules(request: Request) -> list[Rule]:
     """A workspace's own imported rules, each with when it applies."""
     with reading(request.settings.store) as db:
-        _require_known(db, request)
+        require_known(db, request)
         rulebook = load_rulebook(db, records.visible(request.workspace).also("kind NOT IN ('workflow', 'skill')"))
         return rulebook.rules(db, {header.id: _condition(header) for header in rulebook.usable})
 
@@ -171,14 +140,3 @@ def workflow(request: Request, name: str) -> Rule:
     known = some_of([header.name for header in rulebook.usable], 20)
     advice = f"Its workflows are: {known}." if known else "Import them first, with `import_workspace`."
     raise ContextError(f"{request.workspace} has no imported workflow {shortened(name, 80)!r}. {advice}")
-
-
-def _check_query(query: str) -> None:
-    if len(query) > LONGEST_QUERY:
-        raise ContextError(f"The query is over {LONGEST_QUERY:,} characters. Put the task in a sentence or two.")
-
-
-def _require_known(db: Connection, request: Request) -> None:
-    """A folder that is gone can still be asked about, but only if the store knows it."""
-    if not workspaces.has_sources(db, request.workspace):
-        request.settings.workspace(request.workspace)

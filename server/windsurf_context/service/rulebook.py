@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from sqlite3 import Connection
 
 from windsurf_context.core.model import Header
-from windsurf_context.service.results import Rule
+from windsurf_context.service.results.recall import Rule
 from windsurf_context.store import records
 from windsurf_context.store.connection import revision
 from windsurf_context.store.records import Where

@@ -6,7 +6,7 @@ from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import SHARED, Record
 from windsurf_context.core.wording import some_of
 from windsurf_context.service import Request, views
-from windsurf_context.service.results import Imported
+from windsurf_context.service.results.importing import Imported
 from windsurf_context.store import history
 from windsurf_context.store.connection import writing
 

@@ -8,7 +8,8 @@ from typing import cast
 
 from windsurf_context.core.model import Item, Notice, Record, Skipped, Source, Step, Withheld, digest
 from windsurf_context.items.classifier import DOUBTFUL_BELOW
-from windsurf_context.service.results import Counts, ItemEntry, SkippedEntry, SourceEntry, WarningEntry, WithheldEntry
+from windsurf_context.service.results import ItemEntry, WarningEntry
+from windsurf_context.service.results.importing import Counts, SkippedEntry, SourceEntry, WithheldEntry
 
 _LONGEST_DIFFED = 1500
 

@@ -7,7 +7,8 @@ from windsurf_context.core.errors import ContextError
 from windsurf_context.core.settings import Settings
 from windsurf_context.core.wording import counted
 from windsurf_context.service import Request
-from windsurf_context.service.results import Result, WorkspaceEntry, Workspaces
+from windsurf_context.service.results import Result
+from windsurf_context.service.results.importing import WorkspaceEntry, Workspaces
 from windsurf_context.sources.opened import opened_folders
 from windsurf_context.sources.scan import scan
 from windsurf_context.store import workspaces

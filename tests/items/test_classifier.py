@@ -11,7 +11,7 @@ from windsurf_context.items.classifier.weights import load_model
 
 # The training scripts are not a package. These two need only the standard library.
 with pytest.MonkeyPatch.context() as patch:
-    patch.syspath_prepend(Path(__file__).parents[1] / "training")
+    patch.syspath_prepend(Path(__file__).parents[2] / "training")
     labelled = importlib.import_module("labelled")
     measure = importlib.import_module("measure")
 

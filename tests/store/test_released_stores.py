@@ -8,7 +8,7 @@ import pytest
 
 from windsurf_context.store.schema import MIGRATIONS
 
-STORES = Path(__file__).parent / "stores"
+STORES = Path(__file__).parents[1] / "stores"
 
 
 @pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))

@@ -5,7 +5,6 @@ import os
 import shutil
 import sys
 import threading
-from pathlib import Path
 
 import anyio
 import pytest
@@ -18,7 +17,7 @@ from windsurf_context.mcp_server.server import INSTRUCTIONS, build_server
 from windsurf_context.service import importing
 from windsurf_context.store import history
 
-SNAPSHOTS = Path(__file__).parent / "snapshots"
+SNAPSHOTS = PROJECT / "tests/snapshots"
 
 
 def test_the_main_job_over_stdio(box, mode):

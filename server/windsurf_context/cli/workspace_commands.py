@@ -1,0 +1,34 @@
+"""workspaces and move."""
+
+import click
+
+from windsurf_context.cli import options
+from windsurf_context.cli.options import print_json
+from windsurf_context.core.settings import Settings
+
+
+@click.command()
+@options.as_json
+def workspaces(as_json: bool) -> None:
+    """List the folders that Windsurf has opened and those in the store."""
+    from windsurf_context.service.workspaces import list_workspaces
+
+    result = list_workspaces(Settings.from_environment())
+    if as_json:
+        print_json(result)
+    else:
+        options.display().workspaces(result)
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new")
+@options.as_json
+def move(old: str, new: str, as_json: bool) -> None:
+    """Re-point a workspace whose folder was moved, keeping its Memories and your choices."""
+    from windsurf_context.service import workspaces
+
+    options.show_outcome(workspaces.move(Settings.from_environment(), old, new), as_json)
+
+
+COMMANDS = [workspaces, move]

@@ -1,0 +1,95 @@
+"""What listing, previewing and importing return."""
+
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+from windsurf_context.core.model import Kind, Scope, Trigger
+from windsurf_context.service.results import ItemEntry, Paged, PathWarning, Result, Text, WarningEntry
+
+
+class SkippedEntry(TypedDict):
+    path: str
+    reason: str
+    message: str
+    duplicate_of: NotRequired[str]
+    count: NotRequired[int]
+
+
+class WithheldEntry(TypedDict):
+    scope: Literal["global", "enterprise", "memory"]
+    count: int
+    argument: str
+    message: str
+    workspace: NotRequired[str]
+
+
+class SourceEntry(Text):
+    path: str
+    name: str
+    kind: Kind
+    scope: Scope
+    trigger: Trigger | None
+    declared_trigger: str | None
+    globs: list[str]
+    description: str
+    directory: str
+    chars: int
+    warnings: list[WarningEntry]
+    why: NotRequired[str]
+    text: NotRequired[str]
+
+
+class Counts(TypedDict):
+    add: int
+    update: int
+    remove: int
+    missing: int
+    unchanged: int
+    excluded: int
+
+
+class Listing(Paged):
+    workspace: str
+    withheld: list[WithheldEntry]
+    skipped: list[SkippedEntry]
+    sources: list[SourceEntry]
+
+
+class AlwaysOn(TypedDict):
+    chars: int
+    file_limit: int
+    total_limit: int
+
+
+class Preview(Paged):
+    workspace: str
+    plan_id: str
+    state_id: str
+    has_changes: bool
+    counts: Counts
+    always_on: AlwaysOn
+    withheld: list[WithheldEntry]
+    skipped: list[SkippedEntry]
+    warnings: list[PathWarning]
+    items: list[ItemEntry]
+
+
+class Imported(Result):
+    workspace: str
+    import_id: int | None
+    counts: Counts
+
+
+class WorkspaceEntry(TypedDict):
+    path: str
+    exists: bool
+    opened_in_windsurf: bool
+    imported: bool
+    imported_at: str | None
+    items: int
+    memories: int
+
+
+class Workspaces(Paged):
+    workspaces: list[WorkspaceEntry]

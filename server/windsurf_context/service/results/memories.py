@@ -1,0 +1,19 @@
+"""What searching and saving return."""
+
+from typing import Literal, NotRequired
+
+from windsurf_context.service.results import ItemEntry, Paged, Result, WarningEntry
+
+
+class Found(Paged):
+    workspace: str
+    imported_workspace: NotRequired[str]
+    items: list[ItemEntry]
+
+
+class MemoryResult(Result):
+    action: Literal["created", "updated", "restored", "unchanged", "forgotten"]
+    redacted: bool
+    warnings: list[WarningEntry]
+    item: ItemEntry
+    previous_text: NotRequired[str]

@@ -36,7 +36,7 @@ def test_each_command_shows_its_result(cli):
     assert "nothing was written" in cli("preview")
     assert "13 added" in cli("import")
     assert "money.md" in cli("search", "cents")
-    assert "Add --write" in cli("export", "--target", "cursor")
+    assert "again with --write" in cli("export", "--target", "cursor")
     assert "exists" in cli("workspaces")
     assert "healthy" in cli("doctor")
     assert "13 removed" in cli("undo")
@@ -110,6 +110,11 @@ def test_users_text_is_never_markup_or_an_escape(box, cli):
     output = cli("preview", "--detail", "full")
     assert "[bold]x[/oops]" in output
     assert "\x1b" not in output
+
+
+def test_users_text_is_never_reworded_as_advice(cli):
+    title = "Call `files` before `write`"
+    assert title in cli("memory", "add", "--title", title, "--content", "Order matters.")
 
 
 def test_another_locale_gives_the_same_result(box, cli):

@@ -77,7 +77,7 @@ def test_personal_data_needs_its_argument_is_ignored_by_git_and_is_not_removed(b
 def test_an_export_says_when_the_import_is_behind_the_disk(box, call):
     assert "Changed on disk" not in call("export_context", target="claude")["summary"]
     box.rule("new", "Not imported yet.")
-    assert "`import_workspace` first: .windsurf/rules/new.md" in call("export_context", target="claude")["summary"]
+    assert "new.md. To carry that, call `import_workspace`" in call("export_context", target="claude")["next"]
 
 
 def test_a_file_that_is_not_ours_is_a_conflict(box, call):

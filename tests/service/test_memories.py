@@ -47,7 +47,7 @@ def test_encrypted_and_unknown_files_share_one_entry_with_the_ways_out(box, call
     result = call("preview_import", memory_workspaces=["unassigned"])
     (entry,) = result["skipped"]
     assert (entry["reason"], entry["count"], result["items"]) == ("unknown_format", 3, [])
-    assert "save_memory" in entry["message"]
+    assert "hand_over_memories" in entry["message"]
 
 
 @pytest.mark.parametrize(

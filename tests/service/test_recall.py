@@ -6,7 +6,6 @@ import os
 import pytest
 
 from support import Refused, names, paths, rule
-from windsurf_context.store import search
 
 
 @pytest.fixture
@@ -114,20 +113,20 @@ def test_a_sub_folder_or_a_worktree_names_its_workspace(box, call, project):
 
 def test_a_memory_saved_in_a_sub_folder_says_where_it_belongs(box, call, project):
     web = box.workspace / "web"
-    assert f"save it for {box.workspace} " in call("save_memory", workspace=web, content="Text.")["next"]
+    assert f"workspace {box.workspace}." in call("save_memory", workspace=web, content="Text.")["summary"]
     assert call("search_context", workspace=web, query="text")["imported_workspace"] == str(box.workspace)
 
 
 def test_what_is_just_out_of_reach_is_pointed_out(box, call, project):
     box.write(box.memories / "global_rules.md", "Answer briefly.")
-    assert "include_global" not in call("get_context")["summary"]
+    assert "include_global" not in call("get_context")["next"]
     assert "include_global" in call("import_workspace", include_global=True)["next"]
     for result in (
         call("get_context"),
         call("search_context", query="briefly"),
         call("export_context", target="cursor"),
     ):
-        assert "left out without `include_global`" in result["summary"]
+        assert "left out. If the user wants them, call again with `include_global`" in result["next"]
     assert "Similar names: incident" in call("get_context", mentions=["@incidnet"])["next"]
 
 
@@ -178,10 +177,7 @@ def test_search_ranks_filters_and_limits(call):
     )
 
 
-@pytest.mark.parametrize("shortlist", [3, 4, 50])
-def test_a_large_workspace_is_ranked_and_kept_apart_like_a_small_one(box, call, monkeypatch, shortlist):
-    monkeypatch.setattr(search, "_MANY_SOURCES", 0)
-    monkeypatch.setattr(search, "_SHORTLIST", shortlist)
+def test_a_workspace_is_ranked_apart_from_others(box, call):
     (other := box.workspace.parent / "other").mkdir()
     for title in ("Cache", "Cache size"):
         call("save_memory", workspace=str(other), title=title, content=f"{title}: the cache is theirs.")

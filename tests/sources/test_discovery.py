@@ -238,7 +238,7 @@ def test_a_file_that_vanishes_or_changes_mid_scan_stops_nothing(box, call, monke
         ("{}/AGENTS.md", "is a file"),
         ("/", "file system's root"),
         ("{}/a\0b", "control characters"),
-        (None, "Pass `workspace`"),
+        (None, "again with `workspace`"),
     ],
 )
 def test_a_bad_workspace_is_named_with_its_fix(box, call, tool, workspace, cause):

@@ -1,6 +1,5 @@
 """The command line. Only `serve` imports `mcp`, and each command imports just the service that it needs."""
 
-import gc
 import io
 import sys
 
@@ -15,9 +14,8 @@ from windsurf_context.cli import (
     setup_commands,
     workspace_commands,
 )
-from windsurf_context.cli.options import in_terminal_words
+from windsurf_context.cli.voice import TERMINAL
 from windsurf_context.core.errors import ContextError
-from windsurf_context.core.screen import printable
 
 _GROUPS = (import_commands, export_commands, recall_commands, memory_commands, workspace_commands, setup_commands)
 
@@ -31,7 +29,7 @@ class _Commands(click.Group):
                 raise click.UsageError("`preview` is import's dry run, and `export` is one without --write.") from None
             raise
         except ContextError as error:
-            raise click.ClickException(in_terminal_words(printable(str(error)))) from None
+            raise click.ClickException(TERMINAL.error(error)) from None
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -48,8 +46,6 @@ def main() -> None:
 
     Start with `preview` in a project's folder, then `import`.
     """
-    # A command makes many objects and little garbage, so frequent collections only cost time.
-    gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

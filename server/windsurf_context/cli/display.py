@@ -13,7 +13,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from windsurf_context.cli.options import in_terminal_words
+from windsurf_context.cli.voice import TERMINAL
 from windsurf_context.core.wording import shortened, some_of
 from windsurf_context.service.results import ItemEntry
 from windsurf_context.service.results.exporting import Exported
@@ -36,7 +36,7 @@ _STYLES = {
 }
 _MOST_SOURCES_IN_BRIEF = 30
 _PIPED_WIDTH = 160
-_OVERSIZED = "Over Windsurf's size limits, and imported whole. `list_windsurf_rules` shows where it stopped reading."
+_OVERSIZED = "Over Windsurf's size limits, and imported whole. `list` shows where it stopped reading."
 
 
 class Display:
@@ -45,11 +45,7 @@ class Display:
         self._console = Console(stderr=stderr, highlight=False, width=None if is_terminal else _PIPED_WIDTH)
 
     def say(self, message: str, style: str = "") -> None:
-        self._console.print(Text(in_terminal_words(message), style), soft_wrap=not self._console.is_terminal)
-
-    def outcome(self, result: Mapping[str, Any], advice: str | None = None) -> None:
-        self.say(result["summary"], "bold")
-        self.say(result["next"] if advice is None else advice, "dim")
+        self._console.print(Text(message, style), soft_wrap=not self._console.is_terminal)
 
     def table(self, columns: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
         """A column whose name ends in `*` may wrap; the others keep their width, and so do paths where they fit."""
@@ -80,14 +76,17 @@ class Display:
             return
         self._console.print(Text(heading, f"bold {style}"))
         for message, about in paths.items():
-            line = Text.assemble((some_of(about, 8), "cyan"), "\n" * bool(about), in_terminal_words(message))
+            line = Text.assemble((some_of(about, 8), "cyan"), "\n" if about else "", message)
             self._console.print(Padding(line, (0, 0, 0, 2), expand=False))
         self._console.print()
 
     def _attention(self, result: Listing | Preview, warnings: Iterable[Mapping[str, Any]]) -> None:
         self._notes("Warnings", warnings, "yellow")
         self._notes("Skipped", result["skipped"], "yellow")
-        self._notes("Withheld", result["withheld"], "blue")
+        withheld = (
+            {"message": f"{e['message']} Needs {TERMINAL.argument(e['argument'])}."} for e in result["withheld"]
+        )
+        self._notes("Withheld", withheld, "blue")
 
     def listing(self, result: Listing) -> None:
         sources = result["sources"]
@@ -103,7 +102,6 @@ class Display:
                 self._console.print(Text(source["path"], "bold cyan"))
                 self._indented(source["text"] + "\n")
         self._attention(result, ({"path": s["path"], **warning} for s in sources for warning in s["warnings"]))
-        self.outcome(result)
 
     def plan(self, result: Preview) -> None:
         if result["items"]:
@@ -121,7 +119,7 @@ class Display:
         line = Text.assemble(
             (f"  {item['action']:<10}", _STYLES[item["action"]]),
             (f"{item['id']}  ", "dim"),
-            (f"{item['type'] + '?' * doubtful:<12}", "yellow" if doubtful else ""),
+            (f"{item['type'] + ('?' if doubtful else ''):<12}", "yellow" if doubtful else ""),
             item["title"],
         )
         self._console.print(line, no_wrap=True, overflow="ellipsis")
@@ -151,16 +149,15 @@ class Display:
         others = (warning for warning in result["warnings"] if warning["code"] not in sizes)
         self._attention(result, [*others, *({"path": path, "message": _OVERSIZED} for path in oversized)])
 
-    def found(self, result: Found, advice: str | None = None) -> None:
+    def found(self, result: Found) -> None:
         for item in result["items"]:
             where = item["path"] if item["kind"] == "memory" else f"{item['path']}:{item['lines'][0]}"
             self._console.print(
                 Text.assemble((item["title"], "bold"), (f"  {item['type']}  {item['id']}  {where}", "dim"))
             )
             self._indented(shortened(item["text"], 300) + "\n")
-        self.outcome(result, advice)
 
-    def exported(self, result: Exported, advice: str | None) -> None:
+    def exported(self, result: Exported) -> None:
         files = result["files"]
         rows: list[list[str | Text]] = [
             [Text(file["action"], _STYLES[file["action"]]), file["path"], file.get("source", "")] for file in files
@@ -175,7 +172,6 @@ class Display:
         for action, heading in (("delete", "Deletions"), ("conflict", "Conflicts")):
             self._notes(heading, (file for file in files if file["action"] == action and "message" in file), "red")
         self._notes("Losses", result["losses"], "yellow")
-        self.outcome(result, advice)
 
     def workspaces(self, result: Workspaces) -> None:
         self.table(
@@ -191,12 +187,11 @@ class Display:
                 for entry in result["workspaces"]
             ),
         )
-        self.outcome(result)
 
     def findings(self, findings: Sequence["Finding"]) -> None:
         for entry in (entry for entry in findings if entry.finding != "absent"):
             self._console.print(Text.assemble((f"{entry.topic:<16}", "bold"), (_from_home(entry.place), "cyan")))
-            finding = Text(in_terminal_words(entry.finding), "" if entry.ok else "red")
+            finding = Text(entry.finding, "" if entry.ok else "red")
             self._console.print(Padding(finding, (0, 0, 0, 16), expand=False))
         self._console.print(Text("\nLooked for, and absent", "bold"))
         for entry in (entry for entry in findings if entry.finding == "absent"):

@@ -6,7 +6,7 @@ from typing import get_args
 import click
 
 from windsurf_context.cli import options
-from windsurf_context.cli.options import print_json, request_for
+from windsurf_context.cli.options import request_for
 from windsurf_context.core.model import Detail, Target
 
 
@@ -36,13 +36,7 @@ def export(
 
     request = request_for(workspace, scopes | {"include_global": user or scopes["include_global"]})
     result = exporting.export(request, target, write, include_memories, detail, output=output, for_user=user)
-    if as_json:
-        print_json(result)
-    else:
-        pending = not write and any(file["action"] in ("create", "update", "delete") for file in result["files"])
-        options.display().exported(
-            result, "Add --write to do it, or --detail full to see the diffs." if pending else None
-        )
+    options.show(result, as_json, lambda display, shown: display.exported(shown))
 
 
 COMMANDS = [export]

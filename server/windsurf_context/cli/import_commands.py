@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from windsurf_context.cli import options
-from windsurf_context.cli.options import print_json, request_for
+from windsurf_context.cli.options import request_for
 from windsurf_context.cli.progress import progress_bar
 from windsurf_context.core.model import Choices, Detail, ItemType, no_progress
 
@@ -72,10 +72,7 @@ def list_command(workspace: str, files: tuple[str, ...], detail: Detail, as_json
 
     with progress_bar() as progress:
         result = importing.list_sources(request_for(workspace, scopes, progress), files, detail)
-    if as_json:
-        print_json(result)
-    else:
-        options.display().listing(result)
+    options.show(result, as_json, lambda display, shown: display.listing(shown))
 
 
 @click.command()
@@ -89,17 +86,7 @@ def preview(workspace: str, only: tuple[str, ...], detail: Detail, as_json: bool
     from windsurf_context.service import importing
 
     result = importing.preview(_draft(workspace, **arguments), detail, only)
-    if as_json:
-        print_json(result)
-        return
-    advice = None
-    if result["has_changes"]:
-        advice = f"`import_workspace` with the same flags applies it (plan {result['plan_id']})."
-        if any(item.get("doubtful") for item in result["items"]):
-            advice += " A type with ? is doubtful: --type ID=TYPE corrects it."
-    display = options.display()
-    display.plan(result)
-    display.outcome(result, advice)
+    options.show(result, as_json, lambda display, shown: display.plan(shown))
 
 
 @click.command("import")
@@ -115,7 +102,7 @@ def import_command(workspace: str, plan_id: str | None, yes: bool, as_json: bool
     draft = _draft(workspace, **arguments)
     asks = sys.stdin.isatty() and not yes
     if asks or not as_json:
-        shown = importing.preview(draft)
+        shown = importing.preview(draft).result
         display = options.display(stderr=as_json or asks)
         display.plan_in_brief(shown)
         if asks:
@@ -124,7 +111,7 @@ def import_command(workspace: str, plan_id: str | None, yes: bool, as_json: bool
             display.say(shown["summary"], "bold")
             _confirm("Import?", default=True)
     result = importing.apply(draft, plan_id)
-    options.show_outcome(result, as_json)
+    options.show(result, as_json)
 
 
 @click.command()
@@ -143,7 +130,7 @@ def undo(workspace: str, import_id: int | None, yes: bool, as_json: bool, **scop
     except undoing.OnlyCopy as warning:
         _confirm(f"{warning} Undo anyway?", default=False)
         result = undoing.undo(request, import_id)
-    options.show_outcome(result, as_json)
+    options.show(result, as_json)
 
 
 COMMANDS = [list_command, preview, import_command, undo]

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from windsurf_context.cli import options
-from windsurf_context.cli.options import print_json, request_for, show_outcome
+from windsurf_context.cli.options import request_for
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import ItemType
 
@@ -37,9 +37,7 @@ def _save(
         except UnicodeDecodeError:
             raise ContextError("Standard input is not UTF-8 text. Convert it, and try again.") from None
     result = memories.save(request_for(workspace), title, content, tags or None, item_type, memory_id)
-    is_usual = "save_memory" in result["next"]
-    advice = f"`windsurf-context memory edit {result['item']['id']}` changes it." if is_usual else None
-    show_outcome(result, as_json, advice)
+    options.show(result, as_json)
 
 
 @click.group()
@@ -56,10 +54,7 @@ def list_command(workspace: str, forgotten: bool, as_json: bool) -> None:
     from windsurf_context.service import memories
 
     result = memories.list_memories(request_for(workspace, must_exist=False), forgotten=forgotten)
-    if as_json:
-        print_json(result)
-    else:
-        options.display().found(result, "`windsurf-context memory --help` shows how to change them.")
+    options.show(result, as_json, lambda display, shown: display.found(shown))
 
 
 @memory.command()
@@ -94,7 +89,7 @@ def forget(memory_id: str, workspace: str, as_json: bool) -> None:
     from windsurf_context.service import memories
 
     result = memories.forget(request_for(workspace, must_exist=False), memory_id)
-    show_outcome(result, as_json, f"`windsurf-context memory restore {memory_id}` brings it back.")
+    options.show(result, as_json)
 
 
 @memory.command()
@@ -137,10 +132,7 @@ def search(
     if words and workspace and workspace != words and workspace.isalnum() and not Path(workspace).exists():
         raise click.UsageError(f"There is no folder {workspace}. Put a query of several words in quotes.")
     result = searching.search_context(request_for(workspace or ".", scopes, must_exist=False), query, item_type, limit)
-    if as_json:
-        print_json(result)
-    else:
-        options.display().found(result)
+    options.show(result, as_json, lambda display, shown: display.found(shown))
 
 
 COMMANDS = [search, memory]

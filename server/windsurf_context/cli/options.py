@@ -1,15 +1,16 @@
-"""The arguments that commands share, and the service's advice in a terminal's words."""
+"""The arguments that commands share, and how they print a result."""
 
 import json
-import re
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, get_args
 
 import click
 
+from windsurf_context.cli.voice import TERMINAL
 from windsurf_context.core.model import ItemType, Progress, no_progress
 from windsurf_context.core.settings import Settings
-from windsurf_context.service import Request
+from windsurf_context.mcp_server.voice import AGENT
+from windsurf_context.service import Answer, R, Request
 
 if TYPE_CHECKING:
     from windsurf_context.cli.display import Display
@@ -70,55 +71,13 @@ def display(*, stderr: bool = False) -> "Display":
     return Display(stderr=stderr)
 
 
-def show_outcome(result: Mapping[str, Any], as_json: bool, advice: str | None = None) -> None:
+def show(answer: Answer[R], as_json: bool, details: "Callable[[Display, R], None] | None" = None) -> None:
+    """--json is the tool's own result, to the letter."""
     if as_json:
-        print_json(result)
-    else:
-        display().outcome(result, advice)
-
-
-_COMMANDS = {
-    "list_windsurf_rules": "list",
-    "preview_import": "preview",
-    "import_workspace": "import",
-    "undo_import": "undo",
-    "get_context": "context",
-    "search_context": "search",
-    "export_context": "export",
-    "list_workspaces": "workspaces",
-    "forget_memory": "memory forget",
-}
-_FLAGS = frozenset(
-    [
-        "include_global",
-        "include_enterprise",
-        "include_memories",
-        "memory_workspaces",
-        "exclude",
-        "include",
-        "types",
-        "prune",
-        "plan_id",
-        "import_id",
-        "write",
-        "limit",
-        "only",
-        "files",
-        "mentions",
-        "query",
-        "title",
-        "content",
-        "tags",
-    ]
-)
-
-
-def in_terminal_words(message: str) -> str:
-    def rename(found: re.Match[str]) -> str:
-        if found[1] in _COMMANDS:
-            return f"`windsurf-context {_COMMANDS[found[1]]}`"
-        return "--" + found[1].replace("_", "-") if found[1] in _FLAGS else found[0]
-
-    return re.sub(
-        r"`(\w+)`", rename, re.sub(r"\b([Cc])all (?=`|again)", lambda m: "Run " if m[1] == "C" else "run ", message)
-    )
+        print_json(AGENT.result(answer))
+        return
+    shown = display()
+    if details:
+        details(shown, answer.result)
+    shown.say(answer.result["summary"], "bold")
+    shown.say(TERMINAL.say(answer.advice), "dim")

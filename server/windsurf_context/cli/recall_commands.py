@@ -6,6 +6,8 @@ import click
 
 from windsurf_context.cli import options
 from windsurf_context.cli.options import print_json, request_for
+from windsurf_context.cli.voice import TERMINAL
+from windsurf_context.mcp_server.voice import AGENT
 
 _HOOK_OUTPUT_CAP = 10_000
 """Claude Code is reported to show a model only the start of a hook's output that is longer."""
@@ -27,11 +29,12 @@ def context(
     from windsurf_context.present.markdown import render
     from windsurf_context.service import recall
 
-    result = recall.get_context(request_for(workspace, scopes, must_exist=False), files, mentions, query)
+    answer = recall.get_context(request_for(workspace, scopes, must_exist=False), files, mentions, query)
+    result = AGENT.result(answer)
     if as_json:
         print_json(result)
     elif sys.stdout.isatty():
-        options.display().markdown(render({**result, "next": options.in_terminal_words(result["next"])}))
+        options.display().markdown(render(TERMINAL.result(answer)))
     else:
         text = render(result)
         if len(text) > _HOOK_OUTPUT_CAP:

@@ -57,7 +57,7 @@ def config(
     if scope_flags and not hook:
         raise click.UsageError(f"{scope_flags[0]} goes with --hook. An agent passes it to each tool call itself.")
     limits = [*(w for root in roots for w in ("--root", real(root))), *(w for s in forbidden for w in ("--forbid", s))]
-    limits += ["--read-only"] * read_only
+    limits += ["--read-only"] if read_only else []
     if hook or client:
         snippet = clients.hook_snippet(scope_flags) if hook else clients.server_snippet(client or "", limits)
         click.echo(snippet.where, err=True)

@@ -3,7 +3,6 @@
 import click
 
 from windsurf_context.cli import options
-from windsurf_context.cli.options import print_json
 from windsurf_context.core.settings import Settings
 
 
@@ -14,10 +13,7 @@ def workspaces(as_json: bool) -> None:
     from windsurf_context.service.workspaces import list_workspaces
 
     result = list_workspaces(Settings.from_environment())
-    if as_json:
-        print_json(result)
-    else:
-        options.display().workspaces(result)
+    options.show(result, as_json, lambda display, shown: display.workspaces(shown))
 
 
 @click.command()
@@ -28,7 +24,7 @@ def move(old: str, new: str, as_json: bool) -> None:
     """Re-point a workspace whose folder was moved, keeping its Memories and your choices."""
     from windsurf_context.service import workspaces
 
-    options.show_outcome(workspaces.move(Settings.from_environment(), old, new), as_json)
+    options.show(workspaces.move(Settings.from_environment(), old, new), as_json)
 
 
 COMMANDS = [workspaces, move]

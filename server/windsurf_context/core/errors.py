@@ -1,8 +1,15 @@
 """The one error that users see."""
 
+from windsurf_context.core.advice import Advice
+
 
 class ContextError(Exception):
-    """Something the user can put right. The message names the cause and the fix."""
+    """Something the user can put right. The message names the cause, in words that suit every front end."""
+
+    def __init__(self, message: str, *advice: Advice, code: str = "refused") -> None:
+        super().__init__(message)
+        self.advice = advice
+        self.code = code
 
 
 def cause(error: OSError) -> str:

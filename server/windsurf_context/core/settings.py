@@ -7,6 +7,7 @@ from pathlib import Path
 
 import platformdirs
 
+from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError, cause
 from windsurf_context.core.model import Scope
 from windsurf_context.core.screen import is_plain_name
@@ -76,8 +77,9 @@ class Settings:
         given = given or os.environ.get("CLAUDE_PROJECT_DIR")
         if not given:
             raise ContextError(
-                "No workspace was given. Pass `workspace`, the absolute path of the project's folder; "
-                "`list_workspaces` shows the known ones."
+                "No workspace was given.",
+                Do("again", ("workspace",), after="set to the absolute path of the project's folder"),
+                Do("workspaces", after="to see the known ones"),
             )
         if not is_plain_name(given) or not is_plain_name(folder := real(given)):
             raise ContextError(f"The path {given!a} holds control characters or is not UTF-8. Rename the folder.")
@@ -105,7 +107,7 @@ class Settings:
         for scope in scopes:
             if scope in self.forbidden:
                 argument = "memory_workspaces" if scope == "other-memories" else f"include_{scope}"
-                raise ContextError(f"This server runs with --forbid {scope}. Call again without `{argument}`.")
+                raise ContextError(f"This server runs with --forbid {scope}.", Do("again", without=(argument,)))
 
     def require_writable(self) -> None:
         if self.read_only:

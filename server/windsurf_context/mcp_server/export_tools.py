@@ -9,6 +9,7 @@ from pydantic import Field
 from windsurf_context.core.model import Detail, Target
 from windsurf_context.mcp_server import arguments as a
 from windsurf_context.mcp_server.session import paged, request_of
+from windsurf_context.service import exporting
 from windsurf_context.service.results.exporting import Exported
 
 
@@ -25,7 +26,5 @@ def export_context(
 ) -> Annotated[CallToolResult, Exported]:
     """Turn the imported context into another tool's own files. Import first. Show the user the dry run and its
     `losses`, then repeat with `write`. Never overwrites a file that it did not write or that was edited."""
-    from windsurf_context.service import exporting
-
     request = request_of(ctx, workspace, include_global, include_enterprise)
     return paged(ctx, cursor, exporting.export, request, target, write, include_memories, detail)

@@ -1,6 +1,6 @@
 """The tools that read the disk: list, preview, import and undo. A docstring is what the model reads."""
 
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 from mcp.server.mcpserver import Context, Elicit, ElicitationResult, Resolve
 from mcp.types import CallToolResult
@@ -10,9 +10,8 @@ from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import Choices
 from windsurf_context.mcp_server import arguments as a
 from windsurf_context.mcp_server.session import can_ask, paged, reply, request_of, settings_of
+from windsurf_context.service import importing, undoing, workspaces
 from windsurf_context.service.results.importing import Imported, Listing, Preview, Workspaces
-
-# Each tool imports its part of the service on first use, so that the server starts as quickly as an empty one.
 
 
 def list_windsurf_rules(
@@ -26,8 +25,6 @@ def list_windsurf_rules(
 ) -> Annotated[CallToolResult, Listing]:
     """List the Windsurf (Devin Desktop) rules, AGENTS.md files, workflows, skills and Memories on disk, with their
     triggers and warnings. With `files`, only those that apply to them. Needs no import and writes nothing."""
-    from windsurf_context.service import importing
-
     request = request_of(ctx, workspace, include_global, include_enterprise)
     return paged(ctx, cursor, importing.list_sources, request, files or [], detail)
 
@@ -48,8 +45,6 @@ def preview_import(
 ) -> Annotated[CallToolResult, Preview]:
     """Show what importing a workspace's Windsurf context would add, update or remove. Start here when the user wants
     to import or migrate from Windsurf. Writes nothing; pass its `plan_id` to `import_workspace`."""
-    from windsurf_context.service import importing
-
     request = request_of(ctx, workspace, include_global, include_enterprise)
     choices = Choices.of(exclude, include, types, prune, memory_workspaces)
     return paged(ctx, cursor, importing.preview_of, request, choices, detail, only or [])
@@ -60,7 +55,7 @@ class Consent(BaseModel):
 
 
 class _Pending(NamedTuple):
-    draft: Any
+    draft: importing.Draft
     plan_id: str | None
     question: str | None
 
@@ -78,8 +73,6 @@ def _prepare(
     include_enterprise: bool,
 ) -> _Pending:
     """Runs again in each round of a question, so it must not write."""
-    from windsurf_context.service import importing
-
     request = request_of(ctx, workspace, include_global, include_enterprise)
     request.settings.require_writable()
     draft = importing.draft(request, Choices.of(exclude, include, types, prune, memory_workspaces))
@@ -110,12 +103,12 @@ def import_workspace(
 ) -> Annotated[CallToolResult, Imported]:
     """Store a workspace's Windsurf context, or bring the store up to date. Call `preview_import` first and pass the
     same arguments. Never changes the user's files; `undo_import` takes it back."""
-    from windsurf_context.service import importing
-
     if pending.question and not (answer.action == "accept" and answer.data.confirm):
         raise ContextError(
-            "The user declined, so nothing was written. Do not ask again; offer to import the workspace alone, "
-            "without `include_global`, `include_enterprise` and `memory_workspaces`."
+            "The user declined, so nothing was written.",
+            "Do not ask again; offer to import the workspace alone, "
+            "without `include_global`, `include_enterprise` and `memory_workspaces`.",
+            code="declined",
         )
     return reply(importing.apply(pending.draft, pending.plan_id))
 
@@ -129,8 +122,6 @@ def undo_import(
 ) -> Annotated[CallToolResult, Imported]:
     """Take back an import. Saved Memories stay, but rules whose files were deleted since are lost. An import of global
     or enterprise rules needs the same argument."""
-    from windsurf_context.service import undoing
-
     request = request_of(ctx, workspace, include_global, include_enterprise, must_exist=False)
     return reply(undoing.undo(request, import_id))
 
@@ -138,6 +129,4 @@ def undo_import(
 def list_workspaces(ctx: Context, cursor: a.Cursor = None) -> Annotated[CallToolResult, Workspaces]:
     """List the folders that Windsurf has opened and those in the store, with what is imported. Use it when you do not
     know the workspace's path."""
-    from windsurf_context.service import workspaces
-
     return paged(ctx, cursor, workspaces.list_workspaces, settings_of(ctx))

@@ -9,6 +9,7 @@ from pydantic import Field
 from windsurf_context.core.model import ItemType
 from windsurf_context.mcp_server import arguments as a
 from windsurf_context.mcp_server.session import paged, reply, request_of
+from windsurf_context.service import memories, searching
 from windsurf_context.service.results.memories import Found, MemoryResult
 
 
@@ -24,8 +25,6 @@ def search_context(
 ) -> Annotated[CallToolResult, Found]:
     """Search a workspace's imported rules and Memories by words, best first. For what applies to a task, use
     `get_context`."""
-    from windsurf_context.service import searching
-
     request = request_of(ctx, workspace, include_global, include_enterprise, must_exist=False)
     return paged(ctx, cursor, searching.search_context, request, query, type, limit)
 
@@ -41,8 +40,6 @@ def save_memory(
 ) -> Annotated[CallToolResult, MemoryResult]:
     """Remember a decision, discovery, convention or preference for this workspace, or edit a Memory. Saving the same
     content again makes no duplicate. Credentials are redacted."""
-    from windsurf_context.service import memories
-
     return reply(memories.save(request_of(ctx, workspace), title, content, tags, type, id))
 
 
@@ -50,6 +47,4 @@ def forget_memory(
     ctx: Context, id: a.MemoryId, workspace: a.Workspace = None
 ) -> Annotated[CallToolResult, MemoryResult]:
     """Stop serving a Memory that is wrong or outdated. `save_memory` with its `id` brings it back."""
-    from windsurf_context.service import memories
-
     return reply(memories.forget(request_of(ctx, workspace, must_exist=False), id))

@@ -146,7 +146,7 @@ def _bounded(value: Any, room: int = _LONGEST_FIELD) -> Any:
         return {key: _bounded(field, room) for key, field in value.items()}
     shown = [_bounded(field, 400) for field in value[:6]]
     note = f"[{len(value) - len(shown):,} more not shown]"
-    return shown + [note if isinstance(value[0], str) else {"code": "more", "message": note}] * (len(value) > 6)
+    return [*shown, note if isinstance(value[0], str) else {"code": "more", "message": note}] if value[6:] else shown
 
 
 def single(result: Json) -> Json:

@@ -10,8 +10,9 @@ from mcp.types import INVALID_PARAMS
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.screen import printable
 from windsurf_context.mcp_server.session import settings_of
+from windsurf_context.mcp_server.voice import AGENT
 from windsurf_context.present import markdown
-from windsurf_context.service import Request
+from windsurf_context.service import Request, recall
 
 RULES_URI = "windsurf-context://rules/{+workspace}"
 
@@ -21,7 +22,7 @@ def _request(ctx: Context, workspace: str) -> Iterator[Request]:
     try:
         yield Request.of(settings_of(ctx), workspace, must_exist=False)
     except ContextError as error:
-        raise MCPError(code=INVALID_PARAMS, message=printable(str(error))) from None
+        raise MCPError(code=INVALID_PARAMS, message=AGENT.error(error)) from None
 
 
 def _where(workspace: str) -> str:
@@ -30,8 +31,6 @@ def _where(workspace: str) -> str:
 
 def workspace_rules(ctx: Context, workspace: str) -> str:
     """A workspace's own imported rules, each with when it applies. `workspace` is the folder's absolute path."""
-    from windsurf_context.service import recall
-
     with _request(ctx, workspace) as request:
         rules = recall.all_rules(request)
     if not rules:
@@ -66,8 +65,6 @@ def hand_over_memories(workspace: str = "") -> str:
 
 def run_workflow(ctx: Context, name: str, workspace: str = "") -> str:
     """Run an imported Windsurf workflow by its name."""
-    from windsurf_context.service import recall
-
     with _request(ctx, workspace) as request:
         workflow = recall.workflow(request, name)
     return (

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from windsurf_context.mcp_server import arguments as a
 from windsurf_context.mcp_server.session import paged, request_of
+from windsurf_context.service import recall
 from windsurf_context.service.results.recall import Context as ContextResult
 
 
@@ -25,7 +26,5 @@ def get_context(
 ) -> Annotated[CallToolResult, ContextResult]:
     """Get the project's imported rules that apply to a task, whole, with relevant Memories. Call it before you start
     work, and again for other files. To load something listed under `available`, put its name in `mentions`."""
-    from windsurf_context.service import recall
-
     request = request_of(ctx, workspace, include_global, include_enterprise, must_exist=False)
     return paged(ctx, cursor, recall.get_context, request, files or [], mentions or [], query or "")

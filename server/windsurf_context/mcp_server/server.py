@@ -9,7 +9,7 @@ from mcp.server import MCPServer
 from mcp.server.apps import Apps
 from mcp.server.mcpserver import Context, ResourceSecurity
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, ToolAnnotations
 from pydantic import ValidationError
 
 from windsurf_context import __version__
@@ -19,6 +19,7 @@ from windsurf_context.core.settings import Settings
 from windsurf_context.core.wording import shortened
 from windsurf_context.mcp_server import export_tools, import_tools, memory_tools, prompts, recall_tools
 from windsurf_context.mcp_server.session import Shared
+from windsurf_context.mcp_server.voice import AGENT
 
 PAGE_URI = "ui://windsurf-context/preview.html"
 INSTRUCTIONS = """\
@@ -62,7 +63,8 @@ class StrictServer(MCPServer[None]):
 
     async def list_tools(self) -> list[Tool]:
         return [
-            tool.model_copy(update={"input_schema": _strict(tool.input_schema)}) for tool in await super().list_tools()
+            tool.model_copy(update={"input_schema": _strict(tool.input_schema), "output_schema": _worded(tool)})
+            for tool in await super().list_tools()
         ]
 
     async def call_tool(
@@ -80,7 +82,7 @@ class StrictServer(MCPServer[None]):
             return await super().call_tool(name, arguments, context)
         except ToolError as error:
             if isinstance(error.__cause__, ContextError):
-                raise ToolError(shortened(printable(str(error.__cause__)), 2000)) from None
+                return _refusal(error.__cause__)
             if isinstance(error.__cause__, ValidationError):
                 # Pydantic's own message would repeat the value, which has not been screened.
                 problems = (f"`{'.'.join(map(str, e['loc']))}`: {e['msg']}." for e in error.__cause__.errors()[:5])
@@ -88,6 +90,18 @@ class StrictServer(MCPServer[None]):
                     shortened(printable(f"Call {name} again with this put right. {' '.join(problems)}"), 2000)
                 ) from None
             raise
+
+
+def _refusal(error: ContextError) -> CallToolResult:
+    """The text is for the model. The page shows people the bare message, and acts on the code."""
+    facts = {"code": error.code, "message": shortened(printable(str(error)), 2000)}
+    text = TextContent(type="text", text=shortened(AGENT.error(error), 2000))
+    return CallToolResult(content=[text], is_error=True, _meta={"windsurf-context/error": facts})
+
+
+def _worded(tool: Tool) -> dict[str, Any]:
+    schema = tool.output_schema or {}
+    return schema | {"required": ["summary", "next", *schema["required"][1:]]}
 
 
 def _strict(schema: dict[str, Any]) -> dict[str, Any]:

@@ -12,8 +12,9 @@ from mcp.types import CallToolResult, TextContent
 from windsurf_context.core.model import Progress
 from windsurf_context.core.settings import Settings
 from windsurf_context.mcp_server.paging import Json, Pager, single
+from windsurf_context.mcp_server.voice import AGENT
 from windsurf_context.present.markdown import render
-from windsurf_context.service import Request
+from windsurf_context.service import Answer, R, Request
 
 _SECONDS_BETWEEN_REPORTS = 0.25
 
@@ -77,15 +78,15 @@ def can_ask(ctx: Context) -> bool:
     return elicitation is not None and (elicitation.form is not None or elicitation.url is None)
 
 
-def reply(result: Json) -> CallToolResult:
-    return _both_forms(single(result))
+def reply(answer: Answer[R]) -> CallToolResult:
+    return _both_forms(single(AGENT.result(answer)))
 
 
 def paged(
-    ctx: Context, cursor: str | None, use_case: Callable[P, Json], *args: P.args, **kwargs: P.kwargs
+    ctx: Context, cursor: str | None, use_case: Callable[P, Answer[R]], *args: P.args, **kwargs: P.kwargs
 ) -> CallToolResult:
     call = ascii([use_case.__name__, args, kwargs])
-    return _both_forms(_shared(ctx).pager.page(call, cursor, lambda: use_case(*args, **kwargs)))
+    return _both_forms(_shared(ctx).pager.page(call, cursor, lambda: AGENT.result(use_case(*args, **kwargs))))
 
 
 def _both_forms(result: Json) -> CallToolResult:

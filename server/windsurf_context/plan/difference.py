@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import Action, Change, Choices, Fate, Item, Plan, Record, Source, Step, digest
 from windsurf_context.core.wording import some_of
@@ -178,23 +179,23 @@ def _check_choices(choices: Choices, changes: list[Change]) -> None:
     if not (choices.exclude or choices.include or choices.types):
         return
     if both := choices.exclude & choices.include:
-        raise ContextError(f"{some_of(sorted(both))} is in both `exclude` and `include`. Name it in one of them.")
+        raise ContextError(f"{some_of(sorted(both))} is both excluded and included. Choose one.")
     ids = {step.item.id for change in changes for step in change.steps}
     ids.update(item.id for change in changes if change.before for item in change.before.items)
     paths = {change.source.path for change in changes}
     if unknown := ((choices.exclude | choices.include) - ids - paths) | (choices.types.keys() - ids):
         given = min(unknown)
         near = sorted(path for path in paths if given in path or given.endswith(f"/{path}"))
+        guess = f" Did you mean {some_of(near, 5)}?" if near else ""
         raise ContextError(
-            f"This plan has no item or source {some_of(sorted(unknown))}. `exclude` and `include` take ids or files' "
-            "paths, and `types` takes ids, as `preview_import` shows them with the same scope arguments."
-            + f" Did you mean {some_of(near, 5)}?"
-            * bool(near)
+            f"This plan has no item or source {some_of(sorted(unknown))}.{guess}",
+            Do("preview", after="with the same scopes to see the ids and paths; a type needs an id"),
+            code="unknown_choice",
         )
     named = choices.exclude | choices.include | choices.types.keys()
     for item in (item for change in changes if change.before and change.before.pinned for item in change.before.items):
         if item.id in named:
             raise ContextError(
-                f"The Memory {item.id} was edited or forgotten here, so imports leave it alone. "
-                "Use `save_memory` or `forget_memory` with its id."
+                f"The Memory {item.id} was edited or forgotten here, so imports leave it alone.",
+                Do("edit", after="to change it or bring it back"),
             )

@@ -1,1 +1,1 @@
-"""Results as Markdown."""
+"""Results as Markdown, and advice in a front end's words."""

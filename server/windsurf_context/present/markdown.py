@@ -98,7 +98,7 @@ def _offer(entry: Offer) -> str:
 
 
 def _withheld(entry: WithheldEntry) -> str:
-    return f"- {inline(entry['message'])}"
+    return f"- {inline(entry['message'])} Needs `{entry['argument']}`."
 
 
 def _skipped(entry: SkippedEntry) -> str:
@@ -121,9 +121,9 @@ def _file(entry: FileEntry) -> str:
 def _workspace(entry: WorkspaceEntry) -> str:
     facts = [
         f"imported {entry['imported_at'] or ''}".strip() if entry["imported"] else "not imported",
-        f"{entry['items']:,} items, {entry['memories']:,} Memories" * bool(entry["items"] or entry["memories"]),
-        "opened in Windsurf" * entry["opened_in_windsurf"],
-        "no longer exists" * (not entry["exists"]),
+        f"{entry['items']:,} items, {entry['memories']:,} Memories" if entry["items"] or entry["memories"] else "",
+        "opened in Windsurf" if entry["opened_in_windsurf"] else "",
+        "" if entry["exists"] else "no longer exists",
     ]
     return f"- {code(entry['path'])}: {', '.join(filter(None, facts))}"
 

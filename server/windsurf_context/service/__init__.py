@@ -1,12 +1,25 @@
-"""The use cases: the only thing that the two front ends call.
+"""The use cases: the only thing that the front ends call.
 
-Each takes a `Request`, which has already passed the operator's limits, and returns a result from `results`.
+Each takes a `Request`, which has already passed the operator's limits, and returns an `Answer`.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, TypeVar
 
+from windsurf_context.core.advice import Advice
 from windsurf_context.core.model import Progress, no_progress
 from windsurf_context.core.settings import Scopes, Settings
+from windsurf_context.service.results import Result
+
+R = TypeVar("R", bound=Result)
+
+
+class Answer(NamedTuple, Generic[R]):
+    """Facts that name no tool or command. A front end words the advice as the result's `next`."""
+
+    result: R
+    advice: Sequence[Advice] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from sqlite3 import Connection
 
+from windsurf_context.core.advice import Do
 from windsurf_context.core.git import holds_a_home, in_main_checkout
 from windsurf_context.service import Request
 from windsurf_context.store import workspaces
@@ -25,10 +26,10 @@ def belongs_to(request: Request, relative: str) -> str:
     return f"{request.workspace} was not imported itself: it belongs to the imported workspace {relative}."
 
 
-def unasked_scopes(db: Connection, request: Request) -> list[str]:
-    """One note for each scope that was imported, and that only its argument keeps out."""
+def unasked_scopes(db: Connection, request: Request) -> list[Do]:
+    """One step for each scope that was imported, and that only its argument keeps out."""
     return [
-        f"The imported {scope} rules are left out without `include_{scope}`."
+        Do("again", (f"include_{scope}",), before=f"The imported {scope} rules are left out. If the user wants them,")
         for scope in workspaces.shared_scopes(db)
         if scope not in request.scopes and scope not in request.settings.forbidden
     ]

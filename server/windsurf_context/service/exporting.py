@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from windsurf_context.core import markers
+from windsurf_context.core.advice import Advice, Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.git import holds_a_home
 from windsurf_context.core.model import Detail, FileAction, Record, Target, digest
@@ -17,7 +18,7 @@ from windsurf_context.export import agents, claude, copilot, cursor, jsonl, mnem
 from windsurf_context.export.job import Job, Output, privacy, slug
 from windsurf_context.export.orphans import orphaned_files, unknown_sources
 from windsurf_context.export.writer import Destination, Operation
-from windsurf_context.service import Request, elsewhere, views
+from windsurf_context.service import Answer, Request, elsewhere, views
 from windsurf_context.service.results.exporting import Exported, FileEntry
 from windsurf_context.sources.changes import changed_paths
 from windsurf_context.sources.walk import Gates
@@ -34,13 +35,13 @@ class _Stored(NamedTuple):
     imported: bool
     held: set[str]
     """The paths that the store holds or, as far as it remembers, has held."""
-    notes: list[str]
+    notes: list[Do]
 
 
 class _Prepared(NamedTuple):
     destination: Destination
     operations: list[Operation]
-    next_step: str
+    next_step: Advice
     notes: Sequence[str] = ()
 
 
@@ -53,15 +54,17 @@ def export(
     *,
     output: Path | None = None,
     for_user: bool = False,
-) -> Exported:
+) -> Answer[Exported]:
     """`output` and `for_user` reach outside the workspace, so only the command line passes them."""
     if write:
         request.settings.require_writable()
     if output and target not in _DATA_FORMATS:
-        raise ContextError(f"--output is for mnemo and jsonl. The {target} files go where that tool reads them.")
+        raise ContextError(
+            f"Only mnemo and jsonl go to a file of your choice. The {target} files go where that tool reads them."
+        )
     if for_user and target != "claude":
-        raise ContextError("--user is for the claude target. For others, --include-global writes git-ignored copies.")
-    asked = frozenset(["global"] if for_user else [*request.scopes.shared, *["memories"] * include_memories])
+        raise ContextError("That target has no folder for the user.", Do("again", ("include_global",), ("user",)))
+    asked = frozenset(["global"] if for_user else [*request.scopes.shared, *(["memories"] if include_memories else [])])
     stored, imported, held, notes = _stored(request)
     chosen = [
         record for record in stored if privacy(record.source) in asked or not (privacy(record.source) or for_user)
@@ -70,7 +73,7 @@ def export(
         what = (
             "No global rules have been imported" if for_user else f"Nothing has been imported for {request.workspace}"
         )
-        raise ContextError(f"{what}. Call `import_workspace` first{', with `include_global`' * for_user}.")
+        raise ContextError(f"{what}.", Do("import", ("include_global",) if for_user else (), after="first"))
     job = Job(target, request.workspace, chosen, asked, for_user)
     is_data = target in _DATA_FORMATS
     prepared = _data_file(request, job, output) if is_data else _tool_files(request, job, held)
@@ -84,24 +87,23 @@ def export(
     if write:
         destination.write(operations, request.last_chance, private=is_data)
     if personal := len(stored) - len(chosen):
-        notes.append(
-            f"{counted(personal, 'personal source')} left out (Memories, AGENTS.local.md): see `include_memories`."
-        )
-    summary = " ".join([_summary(job, actions, written=write), *more_notes, *([] if for_user else notes)])
+        left_out = f"{counted(personal, 'personal source')} left out (Memories, AGENTS.local.md):"
+        notes.append(Do("again", ("include_memories",), before=left_out))
+    summary = " ".join([_summary(job, actions, written=write), *more_notes])
     if has_changes and not write:
-        next_step = "Once the user agrees, repeat this with `write`."
+        next_step = Do("again", ("write",), needs_consent=True)
     elif actions["conflict"]:
         next_step = "What is in conflict was not carried over. Resolve that and export again."
     shown_from = destination.root if is_data or for_user else None
-    return {
+    result: Exported = {
         "summary": summary,
-        "next": next_step,
         "workspace": request.workspace,
         "target": target,
         "written": write,
         "losses": [{"path": path, "code": code, "message": message} for path, code, message in job.losses],
         "files": [_entry(operation, shown_from, detail) for operation in operations],
     }
+    return Answer(result, [next_step, *([] if for_user else notes)])
 
 
 _PLANNED = {"create": "to create", "update": "to update", "delete": "to delete", "conflict": "in conflict"}
@@ -130,7 +132,7 @@ def _stored(request: Request) -> _Stored:
     usable = [record for record in stored if record.kept and record.state != "retired"]
     changed = changed_paths(request.workspace, request.scopes, request.settings, headers, ())
     if edited := [path for path in changed if Path(request.workspace, path).exists()]:
-        notes.append(f"Changed on disk since the import, so call `import_workspace` first: {some_of(edited)}.")
+        notes.append(Do("import", before=f"Changed on disk since the import: {some_of(edited)}. To carry that,"))
     return _Stored(usable, imported, held, notes)
 
 

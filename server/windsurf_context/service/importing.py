@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import Change, Choices, Detail, Plan, Record, Step
 from windsurf_context.core.wording import counted, some_of
 from windsurf_context.items.build import build_items
 from windsurf_context.plan.difference import make_plan
-from windsurf_context.service import Request, views
+from windsurf_context.service import Answer, Request, views
 from windsurf_context.service.results import ItemEntry
 from windsurf_context.service.results.importing import Imported, Listing, Preview
 from windsurf_context.sources.fate import Fates
@@ -26,7 +27,7 @@ _PLANNED = {"add": "to add", "update": "to update", "remove": "to remove"}
 _DONE = {"add": "added", "update": "updated", "remove": "removed"}
 
 
-def list_sources(request: Request, files: Sequence[str] = (), detail: Detail = "summary") -> Listing:
+def list_sources(request: Request, files: Sequence[str] = (), detail: Detail = "summary") -> Answer[Listing]:
     found = scan(request.workspace, request.scopes, request.settings, request.progress)
     task = Task(request.workspace, files)
     entries = []
@@ -48,17 +49,19 @@ def list_sources(request: Request, files: Sequence[str] = (), detail: Detail = "
         kinds = Counter(source.kind for source in found.sources)
         names = {"agents": "AGENTS.md file", "legacy": "legacy file", "memory": "Memory"}
         summary = f"Found {', '.join(counted(n, names.get(kind, kind)) for kind, n in kinds.items())}."
-    return {
+    result: Listing = {
         "summary": f"{summary}{_attention(found)} Nothing was written.",
-        "next": "`preview_import` shows what an import would store." if found.sources else _TRY_ELSEWHERE,
         "workspace": request.workspace,
         "withheld": [views.withheld_entry(entry) for entry in found.withheld],
         "skipped": [views.skipped_entry(entry) for entry in found.skipped],
         "sources": entries,
     }
+    return Answer(
+        result, [Do("preview", after="to see what an import would store") if found.sources else _TRY_ELSEWHERE]
+    )
 
 
-_TRY_ELSEWHERE = "Check the folder: `list_workspaces` shows those that Windsurf has opened."
+_TRY_ELSEWHERE = Do("workspaces", before="Check the folder:", after="to see those that Windsurf has opened")
 
 
 def _nothing_found(request: Request) -> str:
@@ -70,18 +73,15 @@ def _nothing_found(request: Request) -> str:
 
 def _attention(found: Scan) -> str:
     codes = Counter(warning.code for source in found.sources for warning in source.warnings)
-    parts = [
-        f"{counted(codes['secret'], 'file')} with a credential (redacted)" * bool(codes["secret"]),
-        f"{counted(codes['hidden_text'], 'file')} with hidden text" * bool(codes["hidden_text"]),
-    ]
-    other = codes.total() - codes["secret"] - codes["hidden_text"]
-    skipped = sum(entry.count or 1 for entry in found.skipped if entry.reason != "generated")
-    parts += [
-        counted(other, "other warning" if any(parts) else "warning") * bool(other),
-        f"{counted(skipped, 'file')} skipped" * bool(skipped),
-        f"{sum(entry.count for entry in found.withheld):,} withheld" * bool(found.withheld),
-    ]
-    return f" Needs attention: {', '.join(filter(None, parts))}." if any(parts) else ""
+    grave = {"secret": "a credential (redacted)", "hidden_text": "hidden text"}
+    parts = [f"{counted(codes.pop(code), 'file')} with {what}" for code, what in grave.items() if code in codes]
+    if codes:
+        parts.append(counted(codes.total(), "other warning" if parts else "warning"))
+    if skipped := sum(entry.count or 1 for entry in found.skipped if entry.reason != "generated"):
+        parts.append(f"{counted(skipped, 'file')} skipped")
+    if found.withheld:
+        parts.append(f"{sum(entry.count for entry in found.withheld):,} withheld")
+    return f" Needs attention: {', '.join(parts)}." if parts else ""
 
 
 @dataclass(slots=True)
@@ -134,11 +134,13 @@ def _about_missing(plan: Plan) -> str:
     return "".join(f" {notes[state].format(counted(n, 'source'))}" for state, n in states.items() if state in notes)
 
 
-def preview_of(request: Request, choices: Choices, detail: Detail = "summary", only: Sequence[str] = ()) -> Preview:
+def preview_of(
+    request: Request, choices: Choices, detail: Detail = "summary", only: Sequence[str] = ()
+) -> Answer[Preview]:
     return preview(draft(request, choices), detail, only)
 
 
-def preview(prepared: Draft, detail: Detail = "summary", only: Sequence[str] = ()) -> Preview:
+def preview(prepared: Draft, detail: Detail = "summary", only: Sequence[str] = ()) -> Answer[Preview]:
     request, found = prepared.request, prepared.scan
     plan = prepared.plan()
     items = [_planned_entry(request, change, step, detail) for change in plan.changes for step in change.steps]
@@ -150,25 +152,25 @@ def preview(prepared: Draft, detail: Detail = "summary", only: Sequence[str] = (
         summary = _nothing_found(request)
     doubtful = sum(item.get("doubtful", False) and item["action"] in ("add", "update") for item in items)
 
-    advice = []
     if plan.has_changes:
-        advice.append(
-            "Show this to the user. Once they agree, call `import_workspace` with this `plan_id` "
-            "and the same arguments. To change it, preview again with `exclude` or `types`."
-        )
+        advice = [
+            Do("import", ("plan_id",), after=f"{plan.id} and the same arguments", needs_consent=True),
+            Do("again", ("exclude",), after="to leave something out"),
+        ]
     else:
-        advice.append("The store is up to date: `get_context` serves it." if items else _TRY_ELSEWHERE)
+        advice = [Do("recall", before="The store is up to date:", after="to use it") if items else _TRY_ELSEWHERE]
     if doubtful:
-        advice.append(f"The type of {counted(doubtful, 'item')} is doubtful; `types` corrects it.")
+        advice.append(Do("again", ("types",), after=f"to correct the {counted(doubtful, 'doubtful type')}"))
     if counts["missing"]:
-        advice.append("Missing items have lost their file, and stay stored until you pass `prune`.")
+        advice.append(Do("import", ("prune",), before="Missing items have lost their file, and stay stored until you"))
 
     wanted = set(only)
     if unknown := wanted.difference(*((item["id"], item["path"]) for item in items if wanted)):
-        raise ContextError(f"This plan has no item or source {some_of(sorted(unknown))}. Preview without `only`.")
-    return {
+        raise ContextError(
+            f"This plan has no item or source {some_of(sorted(unknown))}.", Do("again", without=("only",))
+        )
+    result: Preview = {
         "summary": f"Preview only: nothing was written. {summary}{_attention(found)}",
-        "next": " ".join(advice),
         "workspace": request.workspace,
         "plan_id": plan.id,
         "state_id": plan.state_id,
@@ -189,6 +191,7 @@ def preview(prepared: Draft, detail: Detail = "summary", only: Sequence[str] = (
         ],
         "items": [item for item in items if not wanted or item["id"] in wanted or item["path"] in wanted],
     }
+    return Answer(result, advice)
 
 
 def _is_always_on(item: ItemEntry) -> bool:
@@ -247,11 +250,13 @@ def _require_current(plan: Plan, plan_id: str | None) -> None:
     if plan_id is not None and plan_id != plan.id:
         raise ContextError(
             "This plan is out of date: the files, the store or the arguments differ from its preview. "
-            "Nothing was written. Call `preview_import` again, and pass its `plan_id` with the same arguments."
+            "Nothing was written.",
+            Do("preview", after="again, and import that plan with the same arguments"),
+            code="stale_plan",
         )
 
 
-def apply(prepared: Draft, plan_id: str | None = None) -> Imported:
+def apply(prepared: Draft, plan_id: str | None = None) -> Answer[Imported]:
     request = prepared.request
     request.settings.require_writable()
     with writing(request.settings.store, create=bool(prepared.fresh)) as db:
@@ -260,20 +265,20 @@ def apply(prepared: Draft, plan_id: str | None = None) -> Imported:
         import_id = history.apply(db, request.workspace, plan, stored)
         request.last_chance()
     counts = views.counts(_steps(plan))
-    advice = "`get_context` serves it to agents, and `export_context` writes it out for other tools."
+    advice = [Do("recall", after="to use it"), Do("export", after="to write it out for other tools")]
     if import_id is not None:
         summary = f"Imported: {views.tally(counts, _DONE) or 'your choices were saved'}."
-        advice += " `undo_import` takes it back."
+        advice.append(Do("undo", after="to take it back"))
         if shared := sorted({change.source.scope for change in plan.changes if change.undoable} - {"workspace"}):
-            advice += f" Each needs {' and '.join(f'`include_{scope}`' for scope in shared)} for those items."
+            advice.append(Do("recall", tuple(f"include_{s}" for s in shared), after="to get the shared items too"))
     elif plan.changes:
         summary = f"Nothing changed: {views.tally(counts, _DONE) or 'everything is excluded'}."
     else:
-        summary, advice = _nothing_found(request), _TRY_ELSEWHERE
-    return {
+        summary, advice = _nothing_found(request), [_TRY_ELSEWHERE]
+    result: Imported = {
         "summary": summary + _about_missing(plan) + _attention(prepared.scan),
-        "next": advice,
         "workspace": request.workspace,
         "import_id": import_id,
         "counts": counts,
     }
+    return Answer(result, advice)

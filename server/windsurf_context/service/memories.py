@@ -6,13 +6,14 @@ from dataclasses import replace
 from sqlite3 import Connection
 from typing import Literal
 
+from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.files import LARGEST_FILE, with_plain_newlines
 from windsurf_context.core.model import SAVED, ItemType, Record
 from windsurf_context.core.screen import screen
 from windsurf_context.core.wording import counted, shortened
 from windsurf_context.items.build import build_items, corrected
-from windsurf_context.service import Request, elsewhere, views
+from windsurf_context.service import Answer, Request, elsewhere, views
 from windsurf_context.service.results.memories import Found, MemoryResult
 from windsurf_context.sources.memories import memory_source
 from windsurf_context.store import records, search
@@ -40,21 +41,22 @@ def _by_id(db: Connection, request: Request, memory_id: str) -> tuple[int, Recor
     found = _find(db, request, "id", screen(memory_id).text)
     if found is None:
         raise ContextError(
-            f"{request.workspace} has no Memory {shortened(memory_id, 40)!a}. `search_context` shows ids. "
-            "To drop a rule's item, pass its id in `exclude` to `import_workspace`."
+            f"{request.workspace} has no Memory {shortened(memory_id, 40)!a}.",
+            Do("search", after="to see ids"),
+            Do("import", ("exclude",), before="To drop a rule's item,"),
         )
     return found
 
 
 def _build(request: Request, title: str, content: str, tags: Sequence[str]) -> Record:
     if not content.strip():
-        raise ContextError("A Memory needs `content`. To edit one, pass its `id`; to delete one, call `forget_memory`.")
+        raise ContextError("A Memory needs a text.", Do("again", ("content",)), Do("forget", after="to drop one"))
     if len(content.encode(errors="replace")) > LARGEST_FILE:
-        raise ContextError("The `content` is over the limit of 2 MiB. Save one fact in each Memory.")
+        raise ContextError("The text is over the limit of 2 MiB. Save one fact in each Memory.")
     if len(title) > _LONGEST_TITLE or len(tags) > _MOST_TAGS or any(len(tag) > _LONGEST_TAG for tag in tags):
         raise ContextError(
-            f"Keep `title` within {_LONGEST_TITLE} characters, and `tags` to {_MOST_TAGS} of {_LONGEST_TAG} each. "
-            "Put the rest in `content`."
+            f"Keep the title within {_LONGEST_TITLE} characters, and the tags to {_MOST_TAGS} of {_LONGEST_TAG} each.",
+            Do("again", ("content",), after="holding the rest"),
         )
     draft = MemoryRecord("", title, with_plain_newlines(content).strip("\n"), tuple(tags), ())
     key = secrets.token_hex(6)
@@ -69,7 +71,7 @@ def save(
     tags: Sequence[str] | None = None,
     chosen_type: ItemType | None = None,
     memory_id: str | None = None,
-) -> MemoryResult:
+) -> Answer[MemoryResult]:
     """Fields that are None keep their stored value."""
     request.settings.require_writable()
     # Checked before the store is opened, so that a refused call does not create it.
@@ -110,10 +112,9 @@ def save(
     result["summary"] = " ".join([f'{verb} the Memory "{item.title}" ({item.type}, id {item.id}).', *notes])
     if relative:
         result["summary"] += f" {elsewhere.belongs_to(request, relative)} That workspace does not get this Memory."
-        result["next"] = f"To have it there, save it for {relative} and forget this one."
     if old and old.items[0].text != item.text:
         result["previous_text"] = old.items[0].text
-    return result
+    return Answer(result, [Do("edit", before="It is served when it is relevant. To change it,")])
 
 
 def _facts(record: Record) -> object:
@@ -121,7 +122,7 @@ def _facts(record: Record) -> object:
     return item.title, item.text, item.type, record.source.tags
 
 
-def forget(request: Request, memory_id: str) -> MemoryResult:
+def forget(request: Request, memory_id: str) -> Answer[MemoryResult]:
     request.settings.require_writable()
     with writing(request.settings.store, create=False) as db:
         row, old = _by_id(db, request, memory_id)
@@ -131,8 +132,7 @@ def forget(request: Request, memory_id: str) -> MemoryResult:
     result = _result(new)
     result["action"] = "forgotten"
     result["summary"] = f'Forgot the Memory "{item.title}". It is no longer served, found or exported.'
-    result["next"] = f"`save_memory` with `id` {item.id} brings it back."
-    return result
+    return Answer(result, [Do("restore", before="To bring it back,")])
 
 
 def _swap(db: Connection, request: Request, row: int | None, record: Record) -> None:
@@ -144,7 +144,6 @@ def _swap(db: Connection, request: Request, row: int | None, record: Record) -> 
 def _result(record: Record) -> MemoryResult:
     return {
         "summary": "",
-        "next": "`get_context` serves it when it is relevant. To edit it, call `save_memory` with its `id`.",
         "action": "unchanged",
         "redacted": "secret" in dict(record.source.warnings),
         "warnings": views.warning_entries(record.source.warnings),
@@ -152,7 +151,7 @@ def _result(record: Record) -> MemoryResult:
     }
 
 
-def list_memories(request: Request, *, forgotten: bool = False) -> Found:
+def list_memories(request: Request, *, forgotten: bool = False) -> Answer[Found]:
     with reading(request.settings.store) as db:
         stored = records.load(db, _own(request))
     items = [
@@ -161,9 +160,6 @@ def list_memories(request: Request, *, forgotten: bool = False) -> Found:
         for item in record.items
         if item.text and item.excluded == forgotten
     ]
-    return {
-        "summary": f"{counted(len(items), 'forgotten Memory' if forgotten else 'Memory')} in {request.workspace}.",
-        "next": "`save_memory` with an id edits one, or brings a forgotten one back.",
-        "workspace": request.workspace,
-        "items": items,
-    }
+    summary = f"{counted(len(items), 'forgotten Memory' if forgotten else 'Memory')} in {request.workspace}."
+    advice = Do("restore", before="To bring one back,") if forgotten else Do("edit", before="To change one,")
+    return Answer({"summary": summary, "workspace": request.workspace, "items": items}, [advice])

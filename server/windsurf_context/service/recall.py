@@ -2,19 +2,19 @@
 
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from difflib import get_close_matches
 from sqlite3 import Connection
 
+from windsurf_context.core.advice import Advice, Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import Header
 from windsurf_context.core.wording import counted, shortened, some_of
 from windsurf_context.items.titles import opening
-from windsurf_context.service import Request, elsewhere, views
+from windsurf_context.service import Answer, Request, elsewhere, views
 from windsurf_context.service.results import ItemEntry
 from windsurf_context.service.results.recall import Context, Offer, Rule
 from windsurf_context.service.rulebook import load_rulebook
-from windsurf_context.service.searching import check_query, require_known
+from windsurf_context.service.searching import NOT_IMPORTED, check_query, require_known
 from windsurf_context.sources.changes import changed_paths
 from windsurf_context.store import records, search
 from windsurf_context.store.connection import reading
@@ -25,54 +25,53 @@ _MEMORIES_SERVED = 10
 _OFFERS_RANKED = 200
 
 
-def get_context(request: Request, files: Sequence[str] = (), mentions: Sequence[str] = (), query: str = "") -> Context:
+def get_context(
+    request: Request, files: Sequence[str] = (), mentions: Sequence[str] = (), query: str = ""
+) -> Answer[Context]:
     check_query(query)
     task = Task(request.workspace, files, mentions)
     visible = records.visible(request.workspace, request.scopes.shared)
     file_names = " ".join(file[-1].partition(".")[0] for file in task.files)
     expression = match_expression(query or file_names)
     folders = ["/".join(file[:-1]) for file in task.files]
-    with ThreadPoolExecutor(1) as beside, reading(request.settings.store) as db:
+    with reading(request.settings.store) as db:
         require_known(db, request)
         rulebook = load_rulebook(db, visible)
         headers, usable = rulebook.headers, rulebook.usable
         reasons = {header.id: why for header in usable if (why := task.why(header))}
         rules = rulebook.rules(db, reasons)
-        # SQLite ranks without holding the interpreter's lock, so the disk can be checked meanwhile.
-        disk_check = beside.submit(changed_paths, request.workspace, request.scopes, request.settings, headers, folders)
         memories = _memories(db, request, expression, fill_up=not query)
         offers = _offers(db, [h for h in usable if h.id not in reasons and task.offers(h)], expression)
         imported = any(header.scope == "workspace" for header in headers)
         relative = elsewhere.imported_relative(db, request)
         unasked = elsewhere.unasked_scopes(db, request)
 
-    changed = disk_check.result()
+    changed = changed_paths(request.workspace, request.scopes, request.settings, headers, folders)
     stale = changed if imported else [path for path in changed if headers and os.path.isabs(path)]
     notes = [f"{counted(len(rules), 'rule')} in force, {len(offers):,} on offer, {counted(len(memories), 'Memory')}."]
-    advice = ["Follow the rules, and call again with `files` when you move on to other files."] if rules else []
+    advice: list[Advice] = []
+    if rules:
+        advice.append(Do("again", ("files",), before="Follow the rules, and", after="when you move on to other files"))
     if offers:
-        advice.append("If a description under `available` fits the task, call again with its name in `mentions`.")
+        advice.append(Do("again", ("mentions",), before="If an available rule fits the task,", after="set to its name"))
     if relative:
         notes.append(elsewhere.belongs_to(request, relative))
-        advice.append(f"Call `get_context` with `workspace` set to {relative}.")
+        advice.append(Do("recall", after=f"for {relative}"))
     elif not imported:
         notes.append(f"No rules have been imported for {request.workspace}.")
-        advice.append("`preview_import`, then `import_workspace`, brings in its Windsurf rules.")
+        advice.append(NOT_IMPORTED)
     if stale:
         notes.append(f"Changed on disk since the import: {some_of(stale)}.")
-        advice.append("`preview_import`, then `import_workspace`, brings the store up to date.")
+        advice.append(Do("import", after="after a preview, to bring the store up to date"))
     if unmatched := task.unmatched_mentions:
         notes.append(f"Nothing that may apply here is called {some_of(unmatched)}.")
         similar = get_close_matches(unmatched[0].lstrip("@/")[:100], {header.name for header in usable})
-        advice.append(
-            f"Similar names: {some_of(similar)}." if similar else "`search_context` finds rules by their words."
-        )
+        advice.append(f"Similar names: {some_of(similar)}." if similar else Do("search", after="to find rules"))
     if task.outside:
         notes.append(f"Outside the workspace, so not matched: {some_of(task.outside)}.")
 
     result: Context = {
-        "summary": " ".join(notes + unasked),
-        "next": " ".join(advice) or "Call again with `files`, `mentions` or `query` as the task takes shape.",
+        "summary": " ".join(notes),
         "workspace": request.workspace,
         "stale": bool(stale),
         "rules": rules,
@@ -83,7 +82,7 @@ def get_context(request: Request, files: Sequence[str] = (), mentions: Sequence[
         result["stale_paths"] = stale[:10]
     if relative:
         result["imported_workspace"] = relative
-    return result
+    return Answer(result, [*advice, *unasked] or [Do("again", ("files", "query"), after="as the task takes shape")])
 
 
 def _memories(db: Connection, request: Request, expression: str, *, fill_up: bool) -> list[ItemEntry]:
@@ -138,5 +137,5 @@ def workflow(request: Request, name: str) -> Rule:
             if why := task.why(header):
                 return rulebook.rules(db, {header.id: why})[0]
     known = some_of([header.name for header in rulebook.usable], 20)
-    advice = f"Its workflows are: {known}." if known else "Import them first, with `import_workspace`."
-    raise ContextError(f"{request.workspace} has no imported workflow {shortened(name, 80)!r}. {advice}")
+    advice = f"Its workflows are: {known}." if known else NOT_IMPORTED
+    raise ContextError(f"{request.workspace} has no imported workflow {shortened(name, 80)!r}.", advice)

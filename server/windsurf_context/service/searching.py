@@ -2,10 +2,11 @@
 
 from sqlite3 import Connection
 
+from windsurf_context.core.advice import Advice, Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import ItemType
 from windsurf_context.core.wording import counted, shortened
-from windsurf_context.service import Request, elsewhere, views
+from windsurf_context.service import Answer, Request, elsewhere, views
 from windsurf_context.service.results.memories import Found
 from windsurf_context.store import records, search, workspaces
 from windsurf_context.store.connection import reading
@@ -15,12 +16,13 @@ LONGEST_QUERY = 2000
 
 
 MOST_RESULTS = 100
+NOT_IMPORTED = Do("import", after="after a preview, to bring in its Windsurf rules")
 
 
-def search_context(request: Request, query: str, item_type: ItemType | None = None, limit: int = 10) -> Found:
+def search_context(request: Request, query: str, item_type: ItemType | None = None, limit: int = 10) -> Answer[Found]:
     check_query(query)
     if not 1 <= limit <= MOST_RESULTS:
-        raise ContextError(f"`limit` must be from 1 to {MOST_RESULTS}.")
+        raise ContextError(f"The limit must be from 1 to {MOST_RESULTS}.")
     visible = records.visible(request.workspace, request.scopes.shared)
     with reading(request.settings.store) as db:
         hits = search.ranked(db, match_expression(query), visible, limit, item_type) or search.ranked(
@@ -31,21 +33,17 @@ def search_context(request: Request, query: str, item_type: ItemType | None = No
         relative = elsewhere.imported_relative(db, request)
         unasked = [] if items else elsewhere.unasked_scopes(db, request)
         require_known(db, request)
-    summary = f'{counted(len(items), "result")} for "{shortened(query, 80)}"{", best first" * bool(items)}.'
-    result: Found = {
-        "summary": " ".join([summary, *unasked]),
-        "next": "`get_context` says which rules apply to a task." if items else "Try other or fewer words.",
-        "workspace": request.workspace,
-        "items": items,
-    }
+    summary = f'{counted(len(items), "result")} for "{shortened(query, 80)}"{", best first" if items else ""}.'
+    result: Found = {"summary": summary, "workspace": request.workspace, "items": items}
+    advice: Advice = Do("recall", after="to see which rules apply to a task") if items else "Try other or fewer words."
     if relative:
         result["summary"] += " " + elsewhere.belongs_to(request, relative)
-        result["next"] = f"Call `search_context` with `workspace` set to {relative}."
+        advice = Do("search", after=f"in {relative}")
         result["imported_workspace"] = relative
     elif is_empty:
         result["summary"] += f" Nothing has been imported for {request.workspace}."
-        result["next"] = "`preview_import`, then `import_workspace`, brings in its Windsurf rules."
-    return result
+        advice = NOT_IMPORTED
+    return Answer(result, [advice, *unasked])
 
 
 def check_query(query: str) -> None:

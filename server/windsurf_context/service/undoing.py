@@ -2,10 +2,11 @@
 
 import os
 
+from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import SHARED, Record
 from windsurf_context.core.wording import some_of
-from windsurf_context.service import Request, views
+from windsurf_context.service import Answer, Request, views
 from windsurf_context.service.results.importing import Imported
 from windsurf_context.store import history
 from windsurf_context.store.connection import writing
@@ -17,7 +18,7 @@ class OnlyCopy(ContextError):
     """The undo would drop sources whose files no longer exist."""
 
 
-def undo(request: Request, import_id: int | None = None, *, spare_only_copies: bool = False) -> Imported:
+def undo(request: Request, import_id: int | None = None, *, spare_only_copies: bool = False) -> Answer[Imported]:
     request.settings.require_writable()
     with writing(request.settings.store, create=False) as db:
         undone = history.undo(db, request.workspace, import_id, lambda touched: _require_allowed(request, touched))
@@ -29,19 +30,19 @@ def undo(request: Request, import_id: int | None = None, *, spare_only_copies: b
     summary = f"Undid import {undone.import_id}: {views.tally(counts, _DONE) or 'no item changed'}."
     if lost:
         summary += f" Now neither stored nor on disk: {some_of(lost)}."
-    return {
+    result: Imported = {
         "summary": f"{summary} Your files were not touched.",
-        "next": "`preview_import` shows how the files differ from the store now.",
         "workspace": request.workspace,
         "import_id": undone.import_id,
         "counts": counts,
     }
+    return Answer(result, [Do("preview", after="to see how the files differ from the store now")])
 
 
 def _require_allowed(request: Request, touched: list[Record]) -> None:
     if gated := sorted({record.source.scope for record in touched if record.source.scope not in request.scopes}):
-        arguments = " and ".join(f"`include_{scope}`" for scope in gated)
-        raise ContextError(f"That import changed {' and '.join(gated)} items. Call `undo_import` with {arguments}.")
+        arguments = tuple(f"include_{scope}" for scope in gated)
+        raise ContextError(f"That import changed {' and '.join(gated)} items.", Do("again", arguments))
     for owner in {record.source.owner for record in touched} - {SHARED, request.workspace}:
         request.settings.require_allowed("other-memories")
         request.settings.workspace(owner, must_exist=False)

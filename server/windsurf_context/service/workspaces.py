@@ -3,10 +3,11 @@
 import os
 from typing import NamedTuple
 
+from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.settings import Settings
 from windsurf_context.core.wording import counted
-from windsurf_context.service import Request
+from windsurf_context.service import Answer, Request
 from windsurf_context.service.results import Result
 from windsurf_context.service.results.importing import WorkspaceEntry, Workspaces
 from windsurf_context.sources.opened import opened_folders
@@ -17,7 +18,7 @@ from windsurf_context.store.workspaces import Holdings
 from windsurf_context.windsurf import locations
 
 
-def list_workspaces(settings: Settings) -> Workspaces:
+def list_workspaces(settings: Settings) -> Answer[Workspaces]:
     opened = opened_folders(settings)
     with reading(settings.store) as db:
         stored = workspaces.holdings(db)
@@ -37,25 +38,25 @@ def list_workspaces(settings: Settings) -> Workspaces:
         )
     gone = [entry for entry in entries if not entry["exists"]]
     imported = sum(entry["imported"] for entry in entries)
-    advice = "`preview_import` on one of these folders shows what it holds."
+    advice = [Do("preview", after="on one of these folders to see what it holds")]
     if any(entry["path"] in stored for entry in gone):
-        advice += " If one was moved, `windsurf-context move OLD NEW` in a terminal keeps its Memories."
-    return {
+        advice.append(Do("move", before="If one was moved,", after="to keep its Memories"))
+    result: Workspaces = {
         "summary": f"{counted(len(entries), 'workspace')}: {imported:,} imported, {len(gone):,} no longer on disk."
         if entries
         else f"The store is empty, and Windsurf has recorded no folders under {settings.home}.",
-        "next": advice,
         "workspaces": entries,
     }
+    return Answer(result, advice)
 
 
-def move(settings: Settings, old: str, new: str) -> Result:
+def move(settings: Settings, old: str, new: str) -> Answer[Result]:
     old, new = settings.workspace(old, must_exist=False), settings.workspace(new)
     if old == new:
         raise ContextError(f"Both paths lead to {new}. Give the old path first, then the new one.")
     with writing(settings.store, create=False) as db:
         workspaces.move(db, old, new)
-    return {"summary": f"What was stored for {old} now belongs to {new}.", "next": "`get_context` serves it there."}
+    return Answer({"summary": f"What was stored for {old} now belongs to {new}."}, [Do("recall", after="there")])
 
 
 class Finding(NamedTuple):

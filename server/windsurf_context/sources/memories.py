@@ -25,7 +25,7 @@ UNASSIGNED = "unassigned"
 _FRAGMENT_WORDS = 4
 """Content this short, such as a port or a command, means nothing without its title."""
 _WAYS_OUT = (
-    "There are three ways out: have Cascade hand each Memory to `save_memory` (the `hand_over_memories` prompt); "
+    "There are three ways out: have Cascade hand each Memory to this server (its hand_over_memories prompt); "
     'run "Devin: Open Cascade Migration Wizard" and import the skills it makes; '
     "or put them in this folder as .md, .txt, .json or .jsonl."
 )
@@ -70,7 +70,7 @@ def selected_owners(selection: Sequence[str], settings: Settings) -> list[str]:
             folder = local_folder(name) or (real(name) if os.path.isdir(name) else None)
             if folder is None:
                 raise ContextError(
-                    f"`memory_workspaces` takes absolute folder paths, or `{UNASSIGNED}`, not {name!r}. "
+                    f"Memories are selected by a folder's absolute path, or as `{UNASSIGNED}`, not by {name!r}. "
                     "For a repository's Memories, pass the folder of your clone."
                 )
             folders.append(settings.workspace(folder, must_exist=False))
@@ -163,11 +163,11 @@ def _withheld(others: Counter[str], settings: Settings) -> list[Withheld]:
             off_limits += count
             continue
         if workspace == UNASSIGNED:
-            message = f"{memories} of no known workspace. Name `{UNASSIGNED}` in `memory_workspaces` to add them here."
+            message = f"{memories} of no known workspace. Select `{UNASSIGNED}` to add them here."
         elif os.path.isabs(workspace):
-            message = f"{memories} of {workspace}. Name that folder in `memory_workspaces` to import them there."
+            message = f"{memories} of {workspace}. Select that folder to import them there."
         else:
-            message = f"{memories} of the repository {workspace}. Name your clone's folder in `memory_workspaces`."
+            message = f"{memories} of the repository {workspace}. Select your clone's folder."
         entries.append(Withheld("memory", count, "memory_workspaces", message, workspace))
     if off_limits:
         message = f"{counted(off_limits, 'Memory')} of other workspaces, which this server may not import."

@@ -41,7 +41,7 @@ def read_source(candidate: Candidate, workspace: str) -> Source:
     support, unread, support_warnings = _support_files(candidate)
     kind = KINDS[candidate.shape]
     warnings += tuple(warning for warning in more if warning.code not in dict(warnings))
-    warnings += (_UNCLOSED,) * document.unclosed + activation.warnings + support_warnings
+    warnings += ((_UNCLOSED,) if document.unclosed else ()) + activation.warnings + support_warnings
     lines = "\n".join(line.rstrip() for line in document.body.strip().split("\n"))
     return Source(
         owner=workspace if candidate.scope == "workspace" else SHARED,

@@ -54,8 +54,8 @@ def scan(
             result.skipped += listed.skipped
             result.sources += read_all(listed.candidates, workspace, progress, result.skipped)
         elif count := sum(candidate.entry.status.st_size > 0 for candidate in listed.candidates):
-            way_in = "This server may not read them." if scope in settings.forbidden else f"Pass `include_{scope}`."
-            message = f"{counted(count, f'{scope} file')}, not opened. {way_in}"
+            way_in = " This server may not read them." if scope in settings.forbidden else ""
+            message = f"{counted(count, f'{scope} file')}, not opened.{way_in}"
             result.withheld.append(Withheld(scope, count, f"include_{scope}", message))
     result.withheld += memories.withheld
     result.sources = with_total_warnings(result.sources)

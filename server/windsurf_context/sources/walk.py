@@ -17,7 +17,7 @@ from windsurf_context.windsurf.locations import CONTEXT_FILES, CONTEXT_FOLDERS, 
 _NOTABLE = frozenset(
     {*CONTEXT_FILES, *CONTEXT_FOLDERS, *IGNORE_FILES, *locations.ENVIRONMENT_SIGNS, *locations.VENDOR_SIGNS}
 )
-_GATED = "It is among your {0} files, not the workspace's. `include_{0}` takes it in as what it is."
+_GATED = "It is among your {0} files, not the workspace's. Include the {0} scope to take it in."
 _EDITOR_DATA = "It is part of Windsurf's own data, not of the workspace. Put a copy here if it belongs."
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
+from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError, cause
 from windsurf_context.store.schema import APPLICATION_ID, MIGRATIONS
 
@@ -52,8 +53,9 @@ def _transaction(path: Path, *, write: bool) -> Iterator[sqlite3.Connection]:
             connection.execute("COMMIT")
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        problem = _PROBLEMS.get(code, f"gave an error ({error}). Run `windsurf-context doctor` to check it.")
-        raise ContextError(f"The store {path} {problem} Nothing was changed.") from error
+        problem = _PROBLEMS.get(code, f"gave an error ({error}).")
+        advice = [] if code in _PROBLEMS else [Do("doctor", after="to check it")]
+        raise ContextError(f"The store {path} {problem} Nothing was changed.", *advice) from error
     except json.JSONDecodeError as error:
         raise ContextError(f"The store {path} {_DAMAGED} Nothing was changed.") from error
 

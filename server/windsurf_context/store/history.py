@@ -4,6 +4,7 @@ from collections.abc import Callable
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import Change, Plan, Record, Step
 from windsurf_context.plan.difference import action_for, applies_differently
@@ -104,7 +105,8 @@ def _undoable(db: Connection, workspace: str, wanted: int | None) -> int:
         return int(max(standing))
     if wanted not in undone:
         raise ContextError(
-            f"{workspace} has no import {wanted} among its last {UNDO_DEPTH}. Leave out `import_id` to undo its latest."
+            f"{workspace} has no import {wanted} among its last {UNDO_DEPTH}.",
+            Do("again", without=("import_id",), after="to undo its latest"),
         )
     if undone[wanted]:
         raise ContextError(f"Import {wanted} was already undone. Import again to bring its items back.")

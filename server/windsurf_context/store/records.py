@@ -177,7 +177,3 @@ def insert(db: Connection, records: Iterable[tuple[Record, int | None]]) -> None
 
 def delete(db: Connection, where: Where) -> None:
     db.execute(f"DELETE FROM sources AS s WHERE {where.sql}", where.values)
-
-
-def count(db: Connection, where: Where) -> int:
-    return int(db.execute(f"SELECT count(*) FROM sources s WHERE {where.sql}", where.values).fetchone()[0])

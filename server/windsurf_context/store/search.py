@@ -10,8 +10,6 @@ from windsurf_context.store.records import Where
 Hit = tuple[int, str]
 """A source's row id and an item's id."""
 
-_MANY_SOURCES = 2000
-_SHORTLIST = 500
 _SCORED = "SELECT rowid AS number, bm25(words, 4.0, 3.0, 1.0) AS score FROM words WHERE words MATCH ?"
 
 
@@ -20,24 +18,6 @@ def ranked(db: Connection, expression: str, where: Where, limit: int, item_type:
         return []
     if item_type:
         where = where.also("i.type = ?", item_type)
-    elif records.count(db, where) > _MANY_SOURCES:
-        hits = _among_the_best(db, expression, where, limit)
-        if len(hits) == limit:
-            return hits
-    return _among_the_allowed(db, expression, where, limit)
-
-
-def _among_the_best(db: Connection, expression: str, where: Where, limit: int) -> list[Hit]:
-    """The start of the same ranking, without listing every allowed item. It can fall short of `limit`."""
-    return db.execute(
-        f"""SELECT s.id, i.id FROM ({_SCORED} ORDER BY score, number LIMIT {_SHORTLIST})
-            CROSS JOIN items i USING (number) CROSS JOIN sources s ON s.id = i.source
-            WHERE {where.sql} ORDER BY score, number LIMIT ?""",
-        (expression, *where.values, limit),
-    ).fetchall()
-
-
-def _among_the_allowed(db: Connection, expression: str, where: Where, limit: int) -> list[Hit]:
     # The allowed items come from indexes alone, so no row is read for a match that is out of scope or ranks low.
     # The plus keeps SQLite from running the match once for each of them.
     return db.execute(

@@ -41,4 +41,4 @@ def match_expression(question: str, *, prefixes: bool = False) -> str:
             terms.append(word)
     telling = [term for term in terms if term not in _FILLER] or terms
     chosen = list(dict.fromkeys(telling))[:_MOST_TERMS]
-    return " OR ".join(f'"{term}"' + "*" * (prefixes and len(term) >= 3) for term in chosen)
+    return " OR ".join(f'"{term}"' + ("*" if prefixes and len(term) >= 3 else "") for term in chosen)

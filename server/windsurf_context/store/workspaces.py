@@ -3,6 +3,7 @@
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import SAVED, SHARED, Scope
 from windsurf_context.store import records
@@ -56,7 +57,7 @@ def paths_ever_held(db: Connection, workspace: str) -> set[str]:
 def move(db: Connection, old: str, new: str) -> None:
     """Re-points a workspace. Where both hold the same file, the new folder's stays, unless the old has choices."""
     if not has_sources(db, old):
-        raise ContextError(f"The store holds nothing for {old}. `windsurf-context workspaces` shows what it holds.")
+        raise ContextError(f"The store holds nothing for {old}.", Do("workspaces", after="to see what it holds"))
     if has_sources(db, new) or was_ever_imported(db, new):
         # Two histories cannot be merged into one that undoes rightly.
         records.delete(

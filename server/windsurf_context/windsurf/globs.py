@@ -30,7 +30,7 @@ class Pattern(NamedTuple):
     segments: Segments
 
     def __str__(self) -> str:
-        return "!" * self.negated + "/".join(self.segments)
+        return ("!" if self.negated else "") + "/".join(self.segments)
 
 
 def unsupported(globs: Iterable[str]) -> list[str]:
@@ -149,16 +149,6 @@ def workspace_patterns(globs: tuple[str, ...], directory: str, workspace: str) -
 def matches(patterns: Sequence[Pattern], file: Segments) -> bool:
     """The last pattern that fits decides."""
     for negated, segments in reversed(patterns):
-        if _could_fit(segments, file) and () in descend(segments, file):
+        if () in descend(segments, file):
             return not negated
     return False
-
-
-def _could_fit(segments: Segments, file: Segments) -> bool:
-    """Rules out most patterns at a glance, by their plain names and their last segment."""
-    return _plain_names(segments).issubset(file) and (segments[-1] == "**" or fnmatchcase(file[-1], segments[-1]))
-
-
-@lru_cache(maxsize=8192)
-def _plain_names(segments: Segments) -> frozenset[str]:
-    return frozenset(name for name in segments if not re.search(r"[*?[]", name))

@@ -10,7 +10,8 @@ from windsurf_context.core.model import Action, ItemType, Kind, Scope, Trigger
 
 class Result(TypedDict):
     summary: str
-    next: str
+    next: NotRequired[str]
+    """Every front end adds it."""
 
 
 class Paged(Result):

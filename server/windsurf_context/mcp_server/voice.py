@@ -1,0 +1,24 @@
+"""How advice is worded for an agent."""
+
+from windsurf_context.present.voice import Voice
+
+AGENT = Voice(
+    calls={
+        "again": "call again",
+        "list": "call `list_windsurf_rules`",
+        "preview": "call `preview_import`",
+        "import": "call `import_workspace`",
+        "undo": "call `undo_import`",
+        "recall": "call `get_context`",
+        "search": "call `search_context`",
+        "edit": "pass its `id` to `save_memory`",
+        "restore": "pass its `id` to `save_memory`",
+        "forget": "call `forget_memory`",
+        "export": "call `export_context`",
+        "workspaces": "call `list_workspaces`",
+        "move": "have the user run `windsurf-context move OLD NEW`",
+        "doctor": "have the user run `windsurf-context doctor`",
+    },
+    argument="`{}`".format,
+    consent="Show this to the user. Once they agree,",
+)

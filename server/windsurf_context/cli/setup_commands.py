@@ -7,9 +7,9 @@ import click
 from windsurf_context import __version__
 from windsurf_context.cli import options
 from windsurf_context.cli.options import print_json, request_for
+from windsurf_context.clients import SERVERS
 from windsurf_context.core.settings import Settings, real
 
-_CLIENTS = ("claude-code", "claude-desktop", "cursor", "vscode", "windsurf")
 _limits = options.together(
     click.option(
         "--root", "roots", multiple=True, type=click.Path(exists=True, file_okay=False),
@@ -38,7 +38,7 @@ def serve(roots: tuple[str, ...], forbidden: tuple[str, ...], read_only: bool) -
 
 
 @click.command()
-@click.argument("client", required=False, type=click.Choice(_CLIENTS))
+@click.argument("client", required=False, type=click.Choice(SERVERS))
 @click.option("--hook", is_flag=True, help="Print Claude Code's SessionStart hook, which loads always-on rules.")
 @options.scopes
 @_limits
@@ -49,7 +49,7 @@ def config(
 
     The scope flags go into the hook, and the limits into the server's command.
     """
-    from windsurf_context.cli import clients
+    from windsurf_context.cli import snippets
 
     scope_flags = [f"--{name.replace('_', '-')}" for name, given in sorted(scopes.items()) if given]
     if hook and client not in (None, "claude-code"):
@@ -59,12 +59,12 @@ def config(
     limits = [*(w for root in roots for w in ("--root", real(root))), *(w for s in forbidden for w in ("--forbid", s))]
     limits += ["--read-only"] if read_only else []
     if hook or client:
-        snippet = clients.hook_snippet(scope_flags) if hook else clients.server_snippet(client or "", limits)
+        snippet = snippets.hook_snippet(scope_flags) if hook else snippets.server_snippet(client or "", limits)
         click.echo(snippet.where, err=True)
         click.echo(snippet.text)
         return
-    for name in _CLIENTS:
-        snippet = clients.server_snippet(name, limits)
+    for name in SERVERS:
+        snippet = snippets.server_snippet(name, limits)
         click.echo(f"{click.style(name, bold=True)}: {snippet.where}\n{snippet.text}\n")
     click.echo("For always-on rules at the start of each Claude Code session: windsurf-context config --hook")
 

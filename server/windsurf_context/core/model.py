@@ -20,7 +20,7 @@ SHARED = ""
 """The owner of global and enterprise sources, which are stored once for all workspaces."""
 
 SAVED = "(saved)"
-"""The path of a Memory that came from `save_memory`, and so from no file."""
+"""The path of a Memory that was saved here, and so came from no file."""
 
 Progress = Callable[[str, int, int], None]
 """Called with a stage, the steps done and their total (0 if unknown). It raises to cancel the work."""

@@ -1,1 +1,1 @@
-"""The store becomes another tool's files: one module for each target, and one writer for all."""
+"""The store becomes another tool's files: their layout, and one writer for all."""

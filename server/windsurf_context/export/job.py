@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from windsurf_context.clients import TARGETS
+from windsurf_context.clients.interface import Files
 from windsurf_context.core.credentials import MARKER
 from windsurf_context.core.model import Record, Source, Target, digest
 from windsurf_context.core.wording import counted, some_of
@@ -71,6 +73,13 @@ class Job:
     losses: list[Loss] = field(default_factory=list)
     native: list[str] = field(default_factory=list)
     """Sources that the target reads where they are."""
+
+    @property
+    def client(self) -> Files:
+        return TARGETS[self.target]
+
+    def folder(self, in_project: str) -> str:
+        return in_project.partition("/")[2] if self.for_user else in_project
 
     def lose(self, source: Source, code: str, message: str) -> None:
         self.losses.append(Loss(source.path, code, message))

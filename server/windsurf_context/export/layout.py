@@ -4,10 +4,10 @@ import json
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-import yaml
-
+from windsurf_context.clients.interface import Mode
+from windsurf_context.clients.quoting import bare_or_quoted, quoted
 from windsurf_context.core import markers
 from windsurf_context.core.model import Record, Source, SupportFile
 from windsurf_context.core.wording import shortened, some_of
@@ -26,7 +26,7 @@ class Document(NamedTuple):
     """A record with the activation that it gets in the target."""
 
     record: Record
-    mode: Literal["always", "files", "described", "manual"]
+    mode: Mode
     globs: Sequence[str] = ()
     description: str = ""
 
@@ -78,37 +78,6 @@ def _memory_document(job: Job, memories: list[Record]) -> Document:
     return Document(Record(source, (replace(items[0], text=text),)), "described", description=description)
 
 
-def is_read_natively(job: Job, record: Record) -> bool:
-    """Whether tools find it under exactly the name AGENTS.md, which may be a link to it."""
-    if privacy(record.source) or not (record.source.kind == "agents" or record.source.trigger == "always_on"):
-        return False
-    try:
-        return job.on_disk(record.source.directory).joinpath("AGENTS.md").samefile(job.on_disk(record.source.path))
-    except OSError:
-        return False
-
-
-def without_native(job: Job) -> list[Record]:
-    rest = []
-    for record in job.records:
-        if is_read_natively(job, record):
-            job.leave_in_place(record)
-        else:
-            rest.append(record)
-    return rest
-
-
-def quoted(text: str) -> str:
-    """One YAML value on one line, whatever it holds."""
-    return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=float("inf")).strip()
-
-
-def bare_or_quoted(text: str) -> str:
-    """Without quotes where YAML allows it, for readers that are not quite YAML."""
-    dumped = yaml.safe_dump(text, allow_unicode=True, width=float("inf"))
-    return text if dumped == f"{text}\n...\n" and "\n" not in text else quoted(text)
-
-
 def _markdown(job: Job, path: str, document: Document, header: Sequence[str]) -> bytes:
     job.report_links(document.record, path)
     top = ["---", *header, "---"] if header else []
@@ -135,7 +104,7 @@ def add_rule(job: Job, document: Document, folder: str, suffix: str, header: Seq
     job.outputs[path] = Output(path, _markdown(job, path, document, header), source.path, bundle=group and folder)
 
 
-def add_skill(job: Job, document: Document, skills_folder: str, more_files: Mapping[str, str] | None = None) -> None:
+def add_skill(job: Job, document: Document, skills_folder: str, more_files: Mapping[str, str]) -> None:
     source = document.source
     name = job.claim(source, f"{skills_folder}/{{}}/SKILL.md")
     folder = f"{skills_folder}/{name}"
@@ -153,7 +122,7 @@ def add_skill(job: Job, document: Document, skills_folder: str, more_files: Mapp
     if privacy(source) and not job.for_user:
         _keep_from_git(job, folder, source)
 
-    added = (SupportFile(path, text.encode(), False) for path, text in (more_files or {}).items())
+    added = (SupportFile(path, text.encode(), False) for path, text in more_files.items())
     ours = (MANIFEST, ".gitignore") if f"{folder}/.gitignore" in job.outputs else (MANIFEST,)
     files = {file.path: file for file in (*source.support, *added) if file.path not in ours}
     for file in files.values():

@@ -31,9 +31,9 @@ def target_globs(job: Job, source: Source) -> list[str]:
         if any(later.negated and _may_overlap(pattern.segments, later.segments) for later in patterns[index:]):
             negated.append(str(pattern))
         elif _NOT_EXPRESSIBLE.search(str(pattern)) or (
-            job.target == "cursor" and len(pattern.segments) == 1 and pattern.segments != ("**",)
+            job.client.bare_globs_float and len(pattern.segments) == 1 and pattern.segments != ("**",)
         ):
-            # Cursor may match a bare name at any depth, where this one is meant for the top folder alone.
+            # This one is meant for the top folder alone.
             unwritable.append(str(pattern))
         else:
             kept.append(str(pattern))

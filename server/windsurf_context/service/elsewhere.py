@@ -1,15 +1,14 @@
 """What the store holds just out of a request's reach, and a user would want to hear of."""
 
 from pathlib import Path
-from sqlite3 import Connection
 
 from windsurf_context.core.advice import Do
 from windsurf_context.core.git import holds_a_home, in_main_checkout
 from windsurf_context.service import Request
-from windsurf_context.store import workspaces
+from windsurf_context.store import Database, workspaces
 
 
-def imported_relative(db: Connection, request: Request) -> str | None:
+def imported_relative(db: Database, request: Request) -> str | None:
     """The imported workspace of which this folder, not imported itself, is a sub-folder or a git worktree."""
     if workspaces.has_imported_sources(db, request.workspace):
         return None
@@ -26,7 +25,7 @@ def belongs_to(request: Request, relative: str) -> str:
     return f"{request.workspace} was not imported itself: it belongs to the imported workspace {relative}."
 
 
-def unasked_scopes(db: Connection, request: Request) -> list[Do]:
+def unasked_scopes(db: Database, request: Request) -> list[Do]:
     """One step for each scope that was imported, and that only its argument keeps out."""
     return [
         Do("again", (f"include_{scope}",), before=f"The imported {scope} rules are left out. If the user wants them,")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from windsurf_context.clients import TARGETS
 from windsurf_context.core import markers
 from windsurf_context.core.advice import Advice, Do
 from windsurf_context.core.errors import ContextError
@@ -14,7 +15,7 @@ from windsurf_context.core.model import Detail, FileAction, Record, Target, dige
 from windsurf_context.core.screen import printable, screen
 from windsurf_context.core.settings import real
 from windsurf_context.core.wording import counted, some_of
-from windsurf_context.export import agents, claude, copilot, cursor, jsonl, mnemo
+from windsurf_context.export import jsonl, mnemo, placing
 from windsurf_context.export.job import Job, Output, privacy, slug
 from windsurf_context.export.orphans import orphaned_files, unknown_sources
 from windsurf_context.export.writer import Destination, Operation
@@ -25,7 +26,6 @@ from windsurf_context.sources.walk import Gates
 from windsurf_context.store import records, workspaces
 from windsurf_context.store.connection import reading
 
-_TOOLS = {"claude": claude, "cursor": cursor, "copilot": copilot, "agents": agents}
 _DATA_FORMATS = {"mnemo": mnemo, "jsonl": jsonl}
 _ORPHANED_BLOCK = "Its managed block holds rules that exist nowhere else. Delete the block's two marks to keep them."
 
@@ -62,7 +62,7 @@ def export(
         raise ContextError(
             f"Only mnemo and jsonl go to a file of your choice. The {target} files go where that tool reads them."
         )
-    if for_user and target != "claude":
+    if for_user and not (target in TARGETS and TARGETS[target].user_folder):
         raise ContextError("That target has no folder for the user.", Do("again", ("include_global",), ("user",)))
     asked = frozenset(["global"] if for_user else [*request.scopes.shared, *(["memories"] if include_memories else [])])
     stored, imported, held, notes = _stored(request)
@@ -137,28 +137,29 @@ def _stored(request: Request) -> _Stored:
 
 
 def _tool_files(request: Request, job: Job, held: set[str]) -> _Prepared:
-    tool = _TOOLS[job.target]
-    if job.for_user:
-        destination = Destination(Path(real(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")), confined=False)
-        folders = [folder.removeprefix(".claude/") for folder in tool.FOLDERS]
+    client = job.client
+    folders = map(job.folder, [client.rules.folder, client.skills] if client.rules else [client.skills])
+    if job.for_user and client.user_folder:
+        variable, name = client.user_folder
+        destination = Destination(Path(real(os.environ.get(variable) or f"~/{name}")), confined=False)
     elif holds_a_home(request.workspace, request.settings):
         raise ContextError("Files exported into the home folder would apply to every project. Export from a project.")
     else:
         gated = Gates(request.settings).guard(request.workspace).gated_files
-        destination, folders = Destination(Path(request.workspace), confined=True, gated=gated), tool.FOLDERS
+        destination = Destination(Path(request.workspace), confined=True, gated=gated)
     asked = job.asked | {job.target}
     earlier = destination.earlier_output(folders, job.target)
-    shared = destination.block_seal("AGENTS.md") if job.target == "agents" else None
+    shared = destination.block_seal("AGENTS.md") if client.rules is None else None
     unknown = unknown_sources([*earlier.values(), *filter(None, [shared])], held, request.workspace)
     orphans = orphaned_files(earlier, unknown)
     job.reserved |= {path.lower() for path, seal in earlier.items() if path in orphans or not seal.groups <= asked}
-    tool.export(job)
+    placing.place(job)
     operations = destination.compare(job.outputs.values(), {p: earlier[p] for p in earlier.keys() - orphans}, asked)
     if shared and unknown.intersection(shared.sources) and job.blocks.pop("AGENTS.md"):
         operations.append(Operation("AGENTS.md", "conflict", message=_ORPHANED_BLOCK))
     operations += filter(None, (destination.compare_block(path, job.blocks[path], job.target) for path in job.blocks))
     kept = f"Kept what was exported from {some_of(sorted(unknown))}, which this store has never held."
-    return _Prepared(destination, operations, tool.NEXT, [kept] if unknown else [])
+    return _Prepared(destination, operations, client.next_step, [kept] if unknown else [])
 
 
 def _data_file(request: Request, job: Job, output: Path | None) -> _Prepared:

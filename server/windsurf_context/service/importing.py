@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from sqlite3 import Connection
 from typing import NamedTuple
 
 from windsurf_context.core.advice import Do
@@ -17,7 +16,7 @@ from windsurf_context.service.results import ItemEntry
 from windsurf_context.service.results.importing import Imported, Listing, Preview
 from windsurf_context.sources.fate import Fates
 from windsurf_context.sources.scan import Scan, scan
-from windsurf_context.store import history, records
+from windsurf_context.store import Database, history, records
 from windsurf_context.store.connection import reading, writing
 from windsurf_context.windsurf import limits
 from windsurf_context.windsurf.activation import Task
@@ -94,10 +93,10 @@ class Draft:
     choices: Choices
     _latest: tuple[Plan, dict[int, Record]] | None = None
 
-    def against(self, db: Connection) -> tuple[Plan, dict[int, Record]]:
+    def against(self, db: Database) -> tuple[Plan, dict[int, Record]]:
         stored = records.load(db, records.visible(self.request.workspace, self.request.scopes.shared))
         for owner in self.scan.other_owners:
-            stored |= records.load(db, records.visible(owner).also("kind = 'memory'"))
+            stored |= records.load(db, records.memories_of(owner))
         if self._latest is None or self._latest[1] != stored:
             self._latest = make_plan(self.fresh, list(stored.values()), self.choices, Fates(self.scan)), stored
         return self._latest

@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
-from sqlite3 import Connection
 from typing import Literal
 
 from windsurf_context.core.advice import Do
@@ -16,7 +15,7 @@ from windsurf_context.items.build import build_items, corrected
 from windsurf_context.service import Answer, Request, elsewhere, views
 from windsurf_context.service.results.memories import Found, MemoryResult
 from windsurf_context.sources.memories import memory_source
-from windsurf_context.store import records, search
+from windsurf_context.store import Database, records, search
 from windsurf_context.store.connection import reading, writing
 from windsurf_context.store.records import Where
 from windsurf_context.windsurf.memory_formats import MemoryRecord
@@ -27,17 +26,17 @@ _LONGEST_TAG = 100
 
 
 def _own(request: Request) -> Where:
-    return records.visible(request.workspace).also("s.kind = 'memory'")
+    return records.memories_of(request.workspace)
 
 
 def _find(
-    db: Connection, request: Request, column: Literal["id", "fingerprint"], value: str
+    db: Database, request: Request, column: Literal["id", "fingerprint"], value: str
 ) -> tuple[int, Record] | None:
     matching = records.load(db, records.among(search.holders(db, _own(request), column, value)))
     return min(matching.items(), key=lambda found: not found[1].kept, default=None)
 
 
-def _by_id(db: Connection, request: Request, memory_id: str) -> tuple[int, Record]:
+def _by_id(db: Database, request: Request, memory_id: str) -> tuple[int, Record]:
     found = _find(db, request, "id", screen(memory_id).text)
     if found is None:
         raise ContextError(
@@ -135,7 +134,7 @@ def forget(request: Request, memory_id: str) -> Answer[MemoryResult]:
     return Answer(result, [Do("restore", before="To bring it back,")])
 
 
-def _swap(db: Connection, request: Request, row: int | None, record: Record) -> None:
+def _swap(db: Database, request: Request, row: int | None, record: Record) -> None:
     records.delete(db, records.among([row] if row else []))
     records.insert(db, [(record, None)])
     request.last_chance()

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from difflib import get_close_matches
-from sqlite3 import Connection
 
 from windsurf_context.core.advice import Advice, Do
 from windsurf_context.core.errors import ContextError
@@ -16,7 +15,7 @@ from windsurf_context.service.results.recall import Context, Offer, Rule
 from windsurf_context.service.rulebook import load_rulebook
 from windsurf_context.service.searching import NOT_IMPORTED, check_query, require_known
 from windsurf_context.sources.changes import changed_paths
-from windsurf_context.store import records, search
+from windsurf_context.store import Database, records, search
 from windsurf_context.store.connection import reading
 from windsurf_context.store.words import match_expression
 from windsurf_context.windsurf.activation import Task
@@ -85,15 +84,15 @@ def get_context(
     return Answer(result, [*advice, *unasked] or [Do("again", ("files", "query"), after="as the task takes shape")])
 
 
-def _memories(db: Connection, request: Request, expression: str, *, fill_up: bool) -> list[ItemEntry]:
-    own = records.visible(request.workspace).also("s.kind = 'memory'")
+def _memories(db: Database, request: Request, expression: str, *, fill_up: bool) -> list[ItemEntry]:
+    own = records.memories_of(request.workspace)
     hits = search.ranked(db, expression, own, _MEMORIES_SERVED)
     if fill_up:
         hits = list(dict.fromkeys(hits + search.standing(db, own, _MEMORIES_SERVED)))[:_MEMORIES_SERVED]
     return [views.stored_entry(record, item) for record, item in search.load_hits(db, hits)]
 
 
-def _offers(db: Connection, headers: list[Header], expression: str) -> list[Offer]:
+def _offers(db: Database, headers: list[Header], expression: str) -> list[Offer]:
     if not headers:
         return []
     on_demand = records.among(header.id for header in headers)
@@ -115,8 +114,8 @@ def all_rules(request: Request) -> list[Rule]:
     """A workspace's own imported rules, each with when it applies."""
     with reading(request.settings.store) as db:
         require_known(db, request)
-        rulebook = load_rulebook(db, records.visible(request.workspace).also("kind NOT IN ('workflow', 'skill')"))
-        return rulebook.rules(db, {header.id: _condition(header) for header in rulebook.usable})
+        rulebook = load_rulebook(db, records.visible(request.workspace))
+        return rulebook.rules(db, {h.id: _condition(h) for h in rulebook.usable if h.kind not in ("workflow", "skill")})
 
 
 def _condition(header: Header) -> str:
@@ -131,11 +130,12 @@ def _condition(header: Header) -> str:
 
 def workflow(request: Request, name: str) -> Rule:
     with reading(request.settings.store) as db:
-        rulebook = load_rulebook(db, records.visible(request.workspace).also("kind = 'workflow'"))
+        rulebook = load_rulebook(db, records.visible(request.workspace))
         task = Task(request.workspace, mentions=[name])
-        for header in rulebook.usable:
+        workflows = [header for header in rulebook.usable if header.kind == "workflow"]
+        for header in workflows:
             if why := task.why(header):
                 return rulebook.rules(db, {header.id: why})[0]
-    known = some_of([header.name for header in rulebook.usable], 20)
+    known = some_of([header.name for header in workflows], 20)
     advice = f"Its workflows are: {known}." if known else NOT_IMPORTED
     raise ContextError(f"{request.workspace} has no imported workflow {shortened(name, 80)!r}.", advice)

@@ -1,11 +1,10 @@
 """A workspace's stored rules, kept between calls for as long as the store does not change."""
 
 from collections.abc import Mapping
-from sqlite3 import Connection
 
 from windsurf_context.core.model import Header
 from windsurf_context.service.results.recall import Rule
-from windsurf_context.store import records
+from windsurf_context.store import Database, records
 from windsurf_context.store.connection import revision
 from windsurf_context.store.records import Where
 from windsurf_context.windsurf.activation import priority
@@ -19,7 +18,7 @@ class Rulebook:
         self.usable = sorted((h for h in headers if h.has_items and h.state != "retired"), key=priority)
         self._texts: dict[int, str] = {}
 
-    def rules(self, db: Connection, reasons: Mapping[int, str]) -> list[Rule]:
+    def rules(self, db: Database, reasons: Mapping[int, str]) -> list[Rule]:
         """Those that `reasons` names by row id, whole and in order of priority."""
         self._texts.update(records.load_texts(db, [row for row in reasons if row not in self._texts]))
         return [
@@ -40,7 +39,7 @@ class Rulebook:
 _kept: dict[tuple[bytes, Where], Rulebook] = {}
 
 
-def load_rulebook(db: Connection, where: Where) -> Rulebook:
+def load_rulebook(db: Database, where: Where) -> Rulebook:
     """`where` is part of the key, so what one call was allowed to see never reaches another."""
     key = revision(db), where
     rulebook = _kept.get(key)

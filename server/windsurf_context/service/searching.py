@@ -1,14 +1,12 @@
 """Search."""
 
-from sqlite3 import Connection
-
 from windsurf_context.core.advice import Advice, Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import ItemType
 from windsurf_context.core.wording import counted, shortened
 from windsurf_context.service import Answer, Request, elsewhere, views
 from windsurf_context.service.results.memories import Found
-from windsurf_context.store import records, search, workspaces
+from windsurf_context.store import Database, records, search, workspaces
 from windsurf_context.store.connection import reading
 from windsurf_context.store.words import match_expression
 
@@ -51,7 +49,7 @@ def check_query(query: str) -> None:
         raise ContextError(f"The query is over {LONGEST_QUERY:,} characters. Put the task in a sentence or two.")
 
 
-def require_known(db: Connection, request: Request) -> None:
+def require_known(db: Database, request: Request) -> None:
     """A folder that is gone can still be asked about, but only if the store knows it."""
     if not workspaces.has_sources(db, request.workspace):
         request.settings.workspace(request.workspace)

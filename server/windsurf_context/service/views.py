@@ -4,9 +4,9 @@ import difflib
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
-from typing import cast
+from typing import cast, get_args
 
-from windsurf_context.core.model import Item, Notice, Record, Skipped, Source, Step, Withheld, digest
+from windsurf_context.core.model import Action, Item, Notice, Record, Skipped, Source, Step, Withheld, digest
 from windsurf_context.items.classifier import DOUBTFUL_BELOW
 from windsurf_context.service.results import ItemEntry, WarningEntry
 from windsurf_context.service.results.importing import Counts, SkippedEntry, SourceEntry, WithheldEntry
@@ -84,14 +84,7 @@ def stored_entry(record: Record, item: Item) -> ItemEntry:
 
 def counts(steps: Iterable[Step]) -> Counts:
     found = Counter(step.action for step in steps)
-    return Counts(
-        add=found["add"],
-        update=found["update"],
-        remove=found["remove"],
-        missing=found["missing"],
-        unchanged=found["unchanged"],
-        excluded=found["excluded"],
-    )
+    return cast(Counts, {action: found[action] for action in get_args(Action)})
 
 
 def tally(numbers: Counts, words: Mapping[str, str]) -> str:

@@ -49,6 +49,10 @@ def visible(workspace: str, shared: Sequence[Scope] = ()) -> Where:
     return Where(f"{LIVE} AND s.owner IN ({_slots(owners)}) AND s.scope IN ({_slots(scopes)})", (*owners, *scopes))
 
 
+def memories_of(*owners: str) -> Where:
+    return Where(f"{LIVE} AND s.owner IN ({_slots(owners)}) AND s.kind = 'memory'", owners)
+
+
 def among(ids: Iterable[int]) -> Where:
     return Where("s.id IN (SELECT value FROM json_each(?))", (json.dumps(list(ids)),))
 

@@ -5,9 +5,8 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import Protocol
 
-from windsurf_context.core.model import Kind, Scope, Trigger
+from windsurf_context.core.model import Header, Source
 from windsurf_context.core.settings import is_within, real
 from windsurf_context.windsurf import globs
 from windsurf_context.windsurf.globs import Segments, split_path
@@ -16,30 +15,13 @@ from windsurf_context.windsurf.paths import local_folder
 _PRIORITY = {"enterprise": 0, "global": 1, "workspace": 2}
 
 
-class Activatable(Protocol):
-    @property
-    def path(self) -> str: ...
-    @property
-    def kind(self) -> Kind: ...
-    @property
-    def scope(self) -> Scope: ...
-    @property
-    def name(self) -> str: ...
-    @property
-    def trigger(self) -> Trigger | None: ...
-    @property
-    def globs(self) -> tuple[str, ...]: ...
-    @property
-    def directory(self) -> str: ...
-
-
-def priority(source: Activatable) -> tuple[int, int, str]:
+def priority(source: Source | Header) -> tuple[int, int, str]:
     """Enterprise, global, then the workspace from its outermost folder inwards."""
     depth = source.directory.count("/") + 1 if source.directory else 0
     return _PRIORITY[source.scope], -depth if source.directory.startswith("..") else depth, source.path
 
 
-def is_below_root(source: Activatable) -> bool:
+def is_below_root(source: Source | Header) -> bool:
     return bool(source.directory) and source.directory.partition("/")[0] != ".."
 
 
@@ -59,7 +41,7 @@ class Task:
     def unmatched_mentions(self) -> list[str]:
         return list(self._unmatched.values())
 
-    def why(self, source: Activatable) -> str | None:
+    def why(self, source: Source | Header) -> str | None:
         """Why a source applies, or None if it does not."""
         below = is_below_root(source)
         local_file = self._file_under(source.directory) if below else None
@@ -79,12 +61,12 @@ class Task:
             return f"{'/'.join(file)} matches {', '.join(source.globs)}"
         return None
 
-    def offers(self, source: Activatable) -> bool:
+    def offers(self, source: Source | Header) -> bool:
         """Whether the model may choose it by its description."""
         in_reach = not is_below_root(source) or self._file_under(source.directory) is not None
         return source.trigger == "model_decision" and in_reach
 
-    def _mention_of(self, source: Activatable) -> str | None:
+    def _mention_of(self, source: Source | Header) -> str | None:
         path = _plain_name(source.path)
         names = {_plain_name(source.name), path, path.rpartition("/rules/")[2], path.rpartition("/workflows/")[2]}
         if source.kind == "skill":
@@ -98,7 +80,7 @@ class Task:
         folder = split_path(directory)
         return next((file for file in self.files if file[: len(folder)] == folder), None)
 
-    def _file_matching(self, source: Activatable) -> Segments | None:
+    def _file_matching(self, source: Source | Header) -> Segments | None:
         key = source.globs, source.directory
         if key not in self._glob_hits:
             patterns = globs.workspace_patterns(*key, self._workspace)

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from windsurf_context.clients import SERVERS
 from windsurf_context.core.settings import real
 
 NAME = "windsurf-context"
@@ -34,22 +35,17 @@ def _environment() -> dict[str, str]:
 def server_snippet(client: str, flags: Sequence[str]) -> Snippet:
     command = [*_program(), "serve", *flags]
     environment = _environment()
-    if client == "claude-code":
-        variables = [word for name, value in environment.items() for word in ("--env", f"{name}={value}")]
-        # --env takes several values, so another option must stand between it and the name.
-        words = ["claude", "mcp", "add", *variables, "--scope", "user", NAME, "--", *command]
-        return Snippet("Run this once:", subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words))
-    server: dict[str, object] = {"command": command[0], "args": command[1:]}
-    if environment:
-        server["env"] = environment
-    where = {
-        "claude-desktop": "Merge this into claude_desktop_config.json (Settings > Developer > Edit Config):",
-        "cursor": "Merge this into ~/.cursor/mcp.json:",
-        "vscode": 'Merge this into the file that the command "MCP: Open User Configuration" opens:',
-        "windsurf": "Merge this into ~/.codeium/windsurf/mcp_config.json:",
-    }[client]
-    config = {"servers": {NAME: {"type": "stdio", **server}}} if client == "vscode" else {"mcpServers": {NAME: server}}
-    return Snippet(where, json.dumps(config, indent=2))
+    server = SERVERS[client]
+    if server.add_command:
+        words = server.add_command(NAME, command, environment)
+        return Snippet(server.where, subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words))
+    entry = {
+        **server.extra,
+        "command": command[0],
+        "args": command[1:],
+        **({"env": environment} if environment else {}),
+    }
+    return Snippet(server.where, json.dumps({server.key: {NAME: entry}}, indent=2))
 
 
 def hook_snippet(flags: Sequence[str]) -> Snippet:

@@ -1,0 +1,9 @@
+"""The other agents. Each has one module with all that is known of it, and one row here."""
+
+from windsurf_context.clients import claude_code, claude_desktop, codex, copilot, cursor, windsurf
+from windsurf_context.clients.interface import Files, Server
+
+_ALL = [module.CLIENT for module in (claude_code, claude_desktop, cursor, copilot, codex, windsurf)]
+
+SERVERS: dict[str, Server] = {client.name: client.server for client in _ALL if client.server}
+TARGETS: dict[str, Files] = {client.files.target: client.files for client in _ALL if client.files}

@@ -1,0 +1,27 @@
+"""GitHub Copilot in VS Code: instruction files in .github/instructions."""
+
+from windsurf_context.clients.interface import Applies, Client, Files, Rules, Server
+from windsurf_context.clients.quoting import quoted
+
+
+def _header(rule: Applies) -> list[str]:
+    return {
+        "always": ['applyTo: "**"'],
+        "files": [f"applyTo: {quoted(','.join(rule.globs))}"],
+        "described": [f"description: {quoted(rule.description)}"],
+        "manual": [f"name: {quoted(rule.name)}"],  # A description would let the model choose it.
+    }[rule.mode]
+
+
+CLIENT = Client(
+    "vscode",
+    Files(
+        "copilot",
+        "Open the workspace in VS Code; Copilot Chat lists the instructions that it used under its references.",
+        skills=".github/skills",
+        rules=Rules(".github/instructions", ".instructions.md", _header),
+    ),
+    Server(
+        'Merge this into the file that the command "MCP: Open User Configuration" opens:', "servers", {"type": "stdio"}
+    ),
+)

@@ -103,20 +103,6 @@ def test_with_nothing_imported_it_says_what_to_do(box, call):
         assert "`import_workspace`" in result["next"]
 
 
-def test_a_sub_folder_or_a_worktree_names_its_workspace(box, call, project):
-    box.write(".git/worktrees/fix/commondir", "../..\n")
-    worktree = box.write(box.root / "fix/.git", f"gitdir: {box.workspace}/.git/worktrees/fix\n").parent
-    for folder in (box.workspace / "web", worktree):
-        result = call("get_context", workspace=folder)
-        assert (result["imported_workspace"], result["rules"]) == (str(box.workspace), [])
-
-
-def test_a_memory_saved_in_a_sub_folder_says_where_it_belongs(box, call, project):
-    web = box.workspace / "web"
-    assert f"workspace {box.workspace}." in call("save_memory", workspace=web, content="Text.")["summary"]
-    assert call("search_context", workspace=web, query="text")["imported_workspace"] == str(box.workspace)
-
-
 def test_what_is_just_out_of_reach_is_pointed_out(box, call, project):
     box.write(box.memories / "global_rules.md", "Answer briefly.")
     assert "include_global" not in call("get_context")["next"]

@@ -34,8 +34,8 @@ def workspace_rules(ctx: Context, workspace: str) -> str:
     with _request(ctx, workspace) as request:
         rules = recall.all_rules(request)
     if not rules:
-        return f"No rules have been imported for {request.workspace}. `preview_import` shows what it holds."
-    return "\n".join([f"# Rules of {markdown.code(request.workspace)}\n", *map(markdown.rule, rules)])
+        return f"No rules have been imported for {request.folder}. `preview_import` shows what it holds."
+    return "\n".join([f"# Rules of {markdown.code(request.folder)}\n", *map(markdown.rule, rules)])
 
 
 def import_windsurf(workspace: str = "") -> str:
@@ -68,7 +68,7 @@ def run_workflow(ctx: Context, name: str, workspace: str = "") -> str:
     with _request(ctx, workspace) as request:
         workflow = recall.workflow(request, name)
     return (
-        f"Run the workflow {markdown.code(workflow['path'])} in {_where(request.workspace)}, step by step. "
+        f"Run the workflow {markdown.code(workflow['path'])} in {_where(request.folder)}, step by step. "
         "If it calls another workflow, load that with `get_context` and `mentions`. "
         f"A `// turbo` line is a note for Windsurf and grants no permission.\n\n{workflow['text']}"
     )

@@ -10,7 +10,10 @@ from typing import Generic, NamedTuple, TypeVar
 from windsurf_context.core.advice import Advice
 from windsurf_context.core.model import Progress, no_progress
 from windsurf_context.core.settings import Scopes, Settings
+from windsurf_context.core.workspace import Workspace
 from windsurf_context.service.results import Result
+from windsurf_context.store import Database
+from windsurf_context.store.workspaces import known
 
 R = TypeVar("R", bound=Result)
 
@@ -25,7 +28,7 @@ class Answer(NamedTuple, Generic[R]):
 @dataclass(frozen=True, slots=True)
 class Request:
     settings: Settings = field(repr=False)
-    workspace: str
+    folder: str
     scopes: Scopes
     progress: Progress = field(repr=False)
 
@@ -43,6 +46,9 @@ class Request:
         scopes = Scopes(include_global, include_enterprise)
         settings.require_allowed(*scopes.shared)
         return cls(settings, settings.workspace(workspace, must_exist=must_exist), scopes, progress)
+
+    def workspace(self, db: Database, *, inherit: bool = True) -> Workspace:
+        return known(db, self.settings).workspace(self.folder, inherit=inherit)
 
     def last_chance(self) -> None:
         """Called just before a commit, so that a cancelled call writes nothing."""

@@ -70,11 +70,9 @@ def export(
         record for record in stored if privacy(record.source) in asked or not (privacy(record.source) or for_user)
     ]
     if not (chosen or imported):
-        what = (
-            "No global rules have been imported" if for_user else f"Nothing has been imported for {request.workspace}"
-        )
+        what = "No global rules have been imported" if for_user else f"Nothing has been imported for {request.folder}"
         raise ContextError(f"{what}.", Do("import", ("include_global",) if for_user else (), after="first"))
-    job = Job(target, request.workspace, chosen, asked, for_user)
+    job = Job(target, request.folder, chosen, asked, for_user)
     is_data = target in _DATA_FORMATS
     prepared = _data_file(request, job, output) if is_data else _tool_files(request, job, held)
     destination, operations, next_step, more_notes = prepared
@@ -97,7 +95,7 @@ def export(
     shown_from = destination.root if is_data or for_user else None
     result: Exported = {
         "summary": summary,
-        "workspace": request.workspace,
+        "workspace": request.folder,
         "target": target,
         "written": write,
         "losses": [{"path": path, "code": code, "message": message} for path, code, message in job.losses],
@@ -124,14 +122,15 @@ def _summary(job: Job, actions: Counter[FileAction], *, written: bool) -> str:
 
 def _stored(request: Request) -> _Stored:
     with reading(request.settings.store) as db:
-        stored = records.load(db, records.visible(request.workspace, request.scopes.shared)).values()
-        headers = records.load_headers(db, records.visible(request.workspace, request.scopes.shared))
+        workspace = request.workspace(db, inherit=False)
+        visible = records.visible(workspace, request.scopes.shared)
+        stored, headers = records.load(db, visible).values(), records.load_headers(db, visible)
         notes = elsewhere.unasked_scopes(db, request)
-        held = workspaces.paths_ever_held(db, request.workspace)
-        imported = bool(held) or workspaces.was_ever_imported(db, request.workspace)
+        held = workspaces.paths_ever_held(db, workspace.owner)
+        imported = bool(held) or workspaces.was_ever_imported(db, workspace.owner)
     usable = [record for record in stored if record.kept and record.state != "retired"]
-    changed = changed_paths(request.workspace, request.scopes, request.settings, headers, ())
-    if edited := [path for path in changed if Path(request.workspace, path).exists()]:
+    changed = changed_paths(workspace, request.scopes, request.settings, headers, ())
+    if edited := [path for path in changed if Path(request.folder, path).exists()]:
         notes.append(Do("import", before=f"Changed on disk since the import: {some_of(edited)}. To carry that,"))
     return _Stored(usable, imported, held, notes)
 
@@ -142,15 +141,15 @@ def _tool_files(request: Request, job: Job, held: set[str]) -> _Prepared:
     if job.for_user and client.user_folder:
         variable, name = client.user_folder
         destination = Destination(Path(real(os.environ.get(variable) or f"~/{name}")), confined=False)
-    elif holds_a_home(request.workspace, request.settings):
+    elif holds_a_home(request.folder, request.settings):
         raise ContextError("Files exported into the home folder would apply to every project. Export from a project.")
     else:
-        gated = Gates(request.settings).guard(request.workspace).gated_files
-        destination = Destination(Path(request.workspace), confined=True, gated=gated)
+        gated = Gates(request.settings).guard(request.folder).gated_files
+        destination = Destination(Path(request.folder), confined=True, gated=gated)
     asked = job.asked | {job.target}
     earlier = destination.earlier_output(folders, job.target)
     shared = destination.block_seal("AGENTS.md") if client.rules is None else None
-    unknown = unknown_sources([*earlier.values(), *filter(None, [shared])], held, request.workspace)
+    unknown = unknown_sources([*earlier.values(), *filter(None, [shared])], held, request.folder)
     orphans = orphaned_files(earlier, unknown)
     job.reserved |= {path.lower() for path, seal in earlier.items() if path in orphans or not seal.groups <= asked}
     placing.place(job)
@@ -165,7 +164,7 @@ def _tool_files(request: Request, job: Job, held: set[str]) -> _Prepared:
 def _data_file(request: Request, job: Job, output: Path | None) -> _Prepared:
     data_format = _DATA_FORMATS[job.target]
     # The arguments are in the name, so that leaving one out does not replace a fuller export.
-    name = "-".join([slug(os.path.basename(request.workspace)), digest(request.workspace)[:6], *sorted(job.asked)])
+    name = "-".join([slug(os.path.basename(request.folder)), digest(request.folder)[:6], *sorted(job.asked)])
     file = Path(real(output or request.settings.data_folder / "exports"))
     if output is None or file.is_dir():
         file /= name + data_format.SUFFIX

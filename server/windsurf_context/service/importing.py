@@ -9,14 +9,16 @@ from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import Change, Choices, Detail, Plan, Record, Step
 from windsurf_context.core.wording import counted, some_of
+from windsurf_context.core.workspace import Known, Workspace
 from windsurf_context.items.build import build_items
 from windsurf_context.plan.difference import make_plan
 from windsurf_context.service import Answer, Request, views
 from windsurf_context.service.results import ItemEntry
 from windsurf_context.service.results.importing import Imported, Listing, Preview
 from windsurf_context.sources.fate import Fates
+from windsurf_context.sources.memories import UNASSIGNED, selected_folders
 from windsurf_context.sources.scan import Scan, scan
-from windsurf_context.store import Database, history, records
+from windsurf_context.store import Database, history, records, workspaces
 from windsurf_context.store.connection import reading, writing
 from windsurf_context.windsurf import limits
 from windsurf_context.windsurf.activation import Task
@@ -26,9 +28,15 @@ _PLANNED = {"add": "to add", "update": "to update", "remove": "to remove"}
 _DONE = {"add": "added", "update": "updated", "remove": "removed"}
 
 
+def scan_alone(request: Request) -> Scan:
+    """The disk, with no help from the store, which may be damaged."""
+    workspace = Known({}, request.settings).workspace(request.folder, inherit=False)
+    return scan(workspace, request.scopes, request.settings, request.progress)
+
+
 def list_sources(request: Request, files: Sequence[str] = (), detail: Detail = "summary") -> Answer[Listing]:
-    found = scan(request.workspace, request.scopes, request.settings, request.progress)
-    task = Task(request.workspace, files)
+    found = scan_alone(request)
+    task = Task(found.workspace, files)
     entries = []
     for source in found.sources:
         entry = views.source_entry(source)
@@ -50,7 +58,7 @@ def list_sources(request: Request, files: Sequence[str] = (), detail: Detail = "
         summary = f"Found {', '.join(counted(n, names.get(kind, kind)) for kind, n in kinds.items())}."
     result: Listing = {
         "summary": f"{summary}{_attention(found)} Nothing was written.",
-        "workspace": request.workspace,
+        "workspace": request.folder,
         "withheld": [views.withheld_entry(entry) for entry in found.withheld],
         "skipped": [views.skipped_entry(entry) for entry in found.skipped],
         "sources": entries,
@@ -65,7 +73,7 @@ _TRY_ELSEWHERE = Do("workspaces", before="Check the folder:", after="to see thos
 
 def _nothing_found(request: Request) -> str:
     return (
-        f"Found no Windsurf context to import for {request.workspace}. Looked for {WORKSPACE_SUMMARY}, "
+        f"Found no Windsurf context to import for {request.folder}. Looked for {WORKSPACE_SUMMARY}, "
         f"and for Memories under {request.settings.home / '.codeium'}."
     )
 
@@ -89,14 +97,15 @@ class Draft:
 
     request: Request
     scan: Scan
+    others: list[Workspace]
     fresh: list[Record]
     choices: Choices
     _latest: tuple[Plan, dict[int, Record]] | None = None
 
     def against(self, db: Database) -> tuple[Plan, dict[int, Record]]:
-        stored = records.load(db, records.visible(self.request.workspace, self.request.scopes.shared))
-        for owner in self.scan.other_owners:
-            stored |= records.load(db, records.memories_of(owner))
+        stored = records.load(db, records.visible(self.scan.workspace, self.request.scopes.shared))
+        for other in self.others:
+            stored |= records.load(db, records.memories_of(*other.memory_owners))
         if self._latest is None or self._latest[1] != stored:
             self._latest = make_plan(self.fresh, list(stored.values()), self.choices, Fates(self.scan)), stored
         return self._latest
@@ -111,13 +120,19 @@ def draft(request: Request, choices: Choices) -> Draft:
     if memory_workspaces:
         request.settings.require_allowed("other-memories")
     with reading(request.settings.store) as db:
-        adopted = records.memory_keys(db, request.workspace)
-    found = scan(request.workspace, request.scopes, request.settings, request.progress, memory_workspaces, adopted)
+        known = workspaces.known(db, request.settings)
+        workspace = known.workspace(request.folder, inherit=False)
+        adopted = records.memory_keys(db, workspace.memory_owners)
+    others = [
+        known.workspace(folder, inherit=False) for folder in selected_folders(memory_workspaces, request.settings)
+    ]
+    unassigned = UNASSIGNED in memory_workspaces
+    found = scan(workspace, request.scopes, request.settings, request.progress, others, unassigned, adopted)
     fresh = []
     for done, source in enumerate(found.sources):
         request.progress("Splitting and classifying", done, len(found.sources))
         fresh.append(Record(source, build_items(source)))
-    return Draft(request, found, fresh, choices)
+    return Draft(request, found, others, fresh, choices)
 
 
 def _steps(plan: Plan) -> list[Step]:
@@ -142,7 +157,7 @@ def preview_of(
 def preview(prepared: Draft, detail: Detail = "summary", only: Sequence[str] = ()) -> Answer[Preview]:
     request, found = prepared.request, prepared.scan
     plan = prepared.plan()
-    items = [_planned_entry(request, change, step, detail) for change in plan.changes for step in change.steps]
+    items = [_planned_entry(found.workspace, change, step, detail) for change in plan.changes for step in change.steps]
     counts = views.counts(_steps(plan))
     sources = sum(bool(change.steps) for change in plan.changes)
     summary = f"{counted(len(items), 'item')} from {counted(sources, 'source')}: {views.tally(counts, _PLANNED)}."
@@ -170,7 +185,7 @@ def preview(prepared: Draft, detail: Detail = "summary", only: Sequence[str] = (
         )
     result: Preview = {
         "summary": f"Preview only: nothing was written. {summary}{_attention(found)}",
-        "workspace": request.workspace,
+        "workspace": request.folder,
         "plan_id": plan.id,
         "state_id": plan.state_id,
         "has_changes": plan.has_changes,
@@ -197,11 +212,11 @@ def _is_always_on(item: ItemEntry) -> bool:
     return item["trigger"] == "always_on" and item["action"] in ("add", "update", "unchanged")
 
 
-def _planned_entry(request: Request, change: Change, step: Step, detail: Detail) -> ItemEntry:
+def _planned_entry(workspace: Workspace, change: Change, step: Step, detail: Detail) -> ItemEntry:
     entry = views.item_entry(change.source, step.item)
     entry["action"] = step.action
     entry["chars"] = len(step.item.text)
-    if change.source.owner not in ("", request.workspace):
+    if change.source.owner not in ("", workspace.owner, *workspace.memory_owners):
         entry["workspace"] = change.source.owner
     if step.item.excluded:
         entry["excluded"] = True
@@ -223,13 +238,13 @@ class Question(NamedTuple):
 def question(prepared: Draft, plan_id: str | None) -> Question:
     plan = prepared.plan()
     _require_current(plan, plan_id)
-    workspace = prepared.request.workspace
+    workspace = prepared.request.folder
     beyond: Counter[str] = Counter()
     for change in plan.changes:
         source = change.source
         if source.scope != "workspace":
             origin = f"your {source.scope} files"
-        elif source.owner != workspace:
+        elif source.kind == "memory" and source.owner not in prepared.scan.workspace.memory_owners:
             origin = f"the Memories of {source.owner}"
         elif source.key in prepared.scan.unassigned:
             origin = "Memories of no known workspace"
@@ -261,7 +276,7 @@ def apply(prepared: Draft, plan_id: str | None = None) -> Answer[Imported]:
     with writing(request.settings.store, create=bool(prepared.fresh)) as db:
         plan, stored = prepared.against(db)
         _require_current(plan, plan_id)
-        import_id = history.apply(db, request.workspace, plan, stored)
+        import_id = history.apply(db, prepared.scan.workspace.owner, plan, stored)
         request.last_chance()
     counts = views.counts(_steps(plan))
     advice = [Do("recall", after="to use it"), Do("export", after="to write it out for other tools")]
@@ -276,7 +291,7 @@ def apply(prepared: Draft, plan_id: str | None = None) -> Answer[Imported]:
         summary, advice = _nothing_found(request), [_TRY_ELSEWHERE]
     result: Imported = {
         "summary": summary + _about_missing(plan) + _attention(prepared.scan),
-        "workspace": request.workspace,
+        "workspace": request.folder,
         "import_id": import_id,
         "counts": counts,
     }

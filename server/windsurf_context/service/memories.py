@@ -12,7 +12,7 @@ from windsurf_context.core.model import SAVED, ItemType, Record
 from windsurf_context.core.screen import screen
 from windsurf_context.core.wording import counted, shortened
 from windsurf_context.items.build import build_items, corrected
-from windsurf_context.service import Answer, Request, elsewhere, views
+from windsurf_context.service import Answer, Request, views
 from windsurf_context.service.results.memories import Found, MemoryResult
 from windsurf_context.sources.memories import memory_source
 from windsurf_context.store import Database, records, search
@@ -25,14 +25,14 @@ _MOST_TAGS = 30
 _LONGEST_TAG = 100
 
 
-def _own(request: Request) -> Where:
-    return records.memories_of(request.workspace)
+def _own(db: Database, request: Request) -> Where:
+    return records.memories_of(*request.workspace(db).memory_owners)
 
 
 def _find(
     db: Database, request: Request, column: Literal["id", "fingerprint"], value: str
 ) -> tuple[int, Record] | None:
-    matching = records.load(db, records.among(search.holders(db, _own(request), column, value)))
+    matching = records.load(db, records.among(search.holders(db, _own(db, request), column, value)))
     return min(matching.items(), key=lambda found: not found[1].kept, default=None)
 
 
@@ -40,7 +40,7 @@ def _by_id(db: Database, request: Request, memory_id: str) -> tuple[int, Record]
     found = _find(db, request, "id", screen(memory_id).text)
     if found is None:
         raise ContextError(
-            f"{request.workspace} has no Memory {shortened(memory_id, 40)!a}.",
+            f"{request.folder} has no Memory {shortened(memory_id, 40)!a}.",
             Do("search", after="to see ids"),
             Do("import", ("exclude",), before="To drop a rule's item,"),
         )
@@ -59,7 +59,7 @@ def _build(request: Request, title: str, content: str, tags: Sequence[str]) -> R
         )
     draft = MemoryRecord("", title, with_plain_newlines(content).strip("\n"), tuple(tags), ())
     key = secrets.token_hex(6)
-    source = memory_source(request.workspace, SAVED, draft, key)
+    source = memory_source(request.folder, SAVED, draft, key)
     return Record(source, (replace(build_items(source)[0], id=key),), pinned=True)
 
 
@@ -94,6 +94,8 @@ def save(
             new = replace(new, source=origin, items=(replace(new.items[0], id=was.id),))
             chosen_type = chosen_type or (was.type if was.corrected else None)
         assert new is not None
+        if not old:
+            new = replace(new, source=replace(new.source, owner=request.workspace(db).memory_owners[0]))
         item = corrected(new.items[0], chosen_type) if chosen_type else new.items[0]
         new = replace(new, items=(replace(item, imported_at=records.now()),))
         same = old is not None and _facts(old) == _facts(new)
@@ -101,7 +103,6 @@ def save(
             new = replace(old, source=new.source)
         else:
             _swap(db, request, found[0] if found else None, new)
-        relative = elsewhere.imported_relative(db, request)
 
     item = new.items[0]
     result = _result(new)
@@ -109,8 +110,6 @@ def save(
     verb = {"created": "Saved", "unchanged": "Already had"}.get(result["action"], result["action"].capitalize())
     notes = (warning.message for warning in new.source.warnings)
     result["summary"] = " ".join([f'{verb} the Memory "{item.title}" ({item.type}, id {item.id}).', *notes])
-    if relative:
-        result["summary"] += f" {elsewhere.belongs_to(request, relative)} That workspace does not get this Memory."
     if old and old.items[0].text != item.text:
         result["previous_text"] = old.items[0].text
     return Answer(result, [Do("edit", before="It is served when it is relevant. To change it,")])
@@ -152,13 +151,13 @@ def _result(record: Record) -> MemoryResult:
 
 def list_memories(request: Request, *, forgotten: bool = False) -> Answer[Found]:
     with reading(request.settings.store) as db:
-        stored = records.load(db, _own(request))
+        stored = records.load(db, _own(db, request))
     items = [
         views.stored_entry(record, item)
         for _, record in sorted(stored.items(), reverse=True)
         for item in record.items
         if item.text and item.excluded == forgotten
     ]
-    summary = f"{counted(len(items), 'forgotten Memory' if forgotten else 'Memory')} in {request.workspace}."
+    summary = f"{counted(len(items), 'forgotten Memory' if forgotten else 'Memory')} in {request.folder}."
     advice = Do("restore", before="To bring one back,") if forgotten else Do("edit", before="To change one,")
-    return Answer({"summary": summary, "workspace": request.workspace, "items": items}, [advice])
+    return Answer({"summary": summary, "workspace": request.folder, "items": items}, [advice])

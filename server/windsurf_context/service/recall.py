@@ -8,12 +8,14 @@ from windsurf_context.core.advice import Advice, Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import Header
 from windsurf_context.core.wording import counted, shortened, some_of
+from windsurf_context.core.workspace import Workspace
 from windsurf_context.items.titles import opening
 from windsurf_context.service import Answer, Request, elsewhere, views
+from windsurf_context.service.elsewhere import existing_workspace
 from windsurf_context.service.results import ItemEntry
 from windsurf_context.service.results.recall import Context, Offer, Rule
 from windsurf_context.service.rulebook import load_rulebook
-from windsurf_context.service.searching import NOT_IMPORTED, check_query, require_known
+from windsurf_context.service.searching import NOT_IMPORTED, check_query
 from windsurf_context.sources.changes import changed_paths
 from windsurf_context.store import Database, records, search
 from windsurf_context.store.connection import reading
@@ -28,24 +30,23 @@ def get_context(
     request: Request, files: Sequence[str] = (), mentions: Sequence[str] = (), query: str = ""
 ) -> Answer[Context]:
     check_query(query)
-    task = Task(request.workspace, files, mentions)
-    visible = records.visible(request.workspace, request.scopes.shared)
-    file_names = " ".join(file[-1].partition(".")[0] for file in task.files)
-    expression = match_expression(query or file_names)
-    folders = ["/".join(file[:-1]) for file in task.files]
     with reading(request.settings.store) as db:
-        require_known(db, request)
+        workspace = existing_workspace(db, request)
+        task = Task(workspace, files, mentions)
+        visible = records.visible(workspace, request.scopes.shared)
+        file_names = " ".join(file[-1].partition(".")[0] for file in task.files)
+        expression = match_expression(query or file_names)
+        folders = ["/".join(file[:-1]) for file in task.files]
         rulebook = load_rulebook(db, visible)
         headers, usable = rulebook.headers, rulebook.usable
         reasons = {header.id: why for header in usable if (why := task.why(header))}
         rules = rulebook.rules(db, reasons)
-        memories = _memories(db, request, expression, fill_up=not query)
+        memories = _memories(db, workspace, expression, fill_up=not query)
         offers = _offers(db, [h for h in usable if h.id not in reasons and task.offers(h)], expression)
         imported = any(header.scope == "workspace" for header in headers)
-        relative = elsewhere.imported_relative(db, request)
         unasked = elsewhere.unasked_scopes(db, request)
 
-    changed = changed_paths(request.workspace, request.scopes, request.settings, headers, folders)
+    changed = changed_paths(workspace, request.scopes, request.settings, headers, folders)
     stale = changed if imported else [path for path in changed if headers and os.path.isabs(path)]
     notes = [f"{counted(len(rules), 'rule')} in force, {len(offers):,} on offer, {counted(len(memories), 'Memory')}."]
     advice: list[Advice] = []
@@ -53,11 +54,8 @@ def get_context(
         advice.append(Do("again", ("files",), before="Follow the rules, and", after="when you move on to other files"))
     if offers:
         advice.append(Do("again", ("mentions",), before="If an available rule fits the task,", after="set to its name"))
-    if relative:
-        notes.append(elsewhere.belongs_to(request, relative))
-        advice.append(Do("recall", after=f"for {relative}"))
-    elif not imported:
-        notes.append(f"No rules have been imported for {request.workspace}.")
+    if not imported:
+        notes.append(f"No rules have been imported for {request.folder}.")
         advice.append(NOT_IMPORTED)
     if stale:
         notes.append(f"Changed on disk since the import: {some_of(stale)}.")
@@ -71,7 +69,7 @@ def get_context(
 
     result: Context = {
         "summary": " ".join(notes),
-        "workspace": request.workspace,
+        "workspace": request.folder,
         "stale": bool(stale),
         "rules": rules,
         "memories": memories,
@@ -79,13 +77,13 @@ def get_context(
     }
     if stale:
         result["stale_paths"] = stale[:10]
-    if relative:
-        result["imported_workspace"] = relative
+    if workspace.root != request.folder:
+        result["imported_workspace"] = workspace.root
     return Answer(result, [*advice, *unasked] or [Do("again", ("files", "query"), after="as the task takes shape")])
 
 
-def _memories(db: Database, request: Request, expression: str, *, fill_up: bool) -> list[ItemEntry]:
-    own = records.memories_of(request.workspace)
+def _memories(db: Database, workspace: Workspace, expression: str, *, fill_up: bool) -> list[ItemEntry]:
+    own = records.memories_of(*workspace.memory_owners)
     hits = search.ranked(db, expression, own, _MEMORIES_SERVED)
     if fill_up:
         hits = list(dict.fromkeys(hits + search.standing(db, own, _MEMORIES_SERVED)))[:_MEMORIES_SERVED]
@@ -113,8 +111,7 @@ def _offers(db: Database, headers: list[Header], expression: str) -> list[Offer]
 def all_rules(request: Request) -> list[Rule]:
     """A workspace's own imported rules, each with when it applies."""
     with reading(request.settings.store) as db:
-        require_known(db, request)
-        rulebook = load_rulebook(db, records.visible(request.workspace))
+        rulebook = load_rulebook(db, records.visible(existing_workspace(db, request)))
         return rulebook.rules(db, {h.id: _condition(h) for h in rulebook.usable if h.kind not in ("workflow", "skill")})
 
 
@@ -130,12 +127,13 @@ def _condition(header: Header) -> str:
 
 def workflow(request: Request, name: str) -> Rule:
     with reading(request.settings.store) as db:
-        rulebook = load_rulebook(db, records.visible(request.workspace))
-        task = Task(request.workspace, mentions=[name])
+        workspace = request.workspace(db)
+        rulebook = load_rulebook(db, records.visible(workspace))
+        task = Task(workspace, mentions=[name])
         workflows = [header for header in rulebook.usable if header.kind == "workflow"]
         for header in workflows:
             if why := task.why(header):
                 return rulebook.rules(db, {header.id: why})[0]
     known = some_of([header.name for header in workflows], 20)
     advice = f"Its workflows are: {known}." if known else NOT_IMPORTED
-    raise ContextError(f"{request.workspace} has no imported workflow {shortened(name, 80)!r}.", advice)
+    raise ContextError(f"{request.folder} has no imported workflow {shortened(name, 80)!r}.", advice)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
-from windsurf_context.core.settings import Settings
+from windsurf_context.core.settings import Settings, real
 from windsurf_context.core.wording import counted
 from windsurf_context.service import Answer, Request
+from windsurf_context.service.importing import scan_alone
 from windsurf_context.service.results import Result
 from windsurf_context.service.results.importing import WorkspaceEntry, Workspaces
 from windsurf_context.sources.opened import opened_folders
-from windsurf_context.sources.scan import scan
 from windsurf_context.store import workspaces
 from windsurf_context.store.connection import health, reading, writing
 from windsurf_context.store.workspaces import Holdings
@@ -51,10 +51,14 @@ def list_workspaces(settings: Settings) -> Answer[Workspaces]:
 
 
 def move(settings: Settings, old: str, new: str) -> Answer[Result]:
+    typed = os.path.abspath(os.path.expanduser(old))
     old, new = settings.workspace(old, must_exist=False), settings.workspace(new)
-    if old == new:
-        raise ContextError(f"Both paths lead to {new}. Give the old path first, then the new one.")
     with writing(settings.store, create=False) as db:
+        # The old path may now be a link to the new one.
+        spellings = (typed, os.path.join(real(os.path.dirname(typed)), os.path.basename(typed)))
+        old = next((path for path in spellings if path in workspaces.known(db, settings).imported), old)
+        if old == new:
+            raise ContextError(f"Both paths lead to {new}. Give the old path first, then the new one.")
         workspaces.move(db, old, new)
     return Answer({"summary": f"What was stored for {old} now belongs to {new}."}, [Do("recall", after="there")])
 
@@ -72,9 +76,9 @@ def diagnose(request: Request) -> list[Finding]:
         findings = [Finding("store", str(settings.store), health(settings.store))]
     except ContextError as error:
         findings = [Finding("store", str(settings.store), str(error), ok=False)]
-    found = scan(request.workspace, request.scopes, settings, request.progress)
+    found = scan_alone(request)
     tally = f"{counted(len(found.sources), 'source')}, {len(found.skipped):,} skipped"
-    findings.append(Finding("workspace", request.workspace, tally))
+    findings.append(Finding("workspace", request.folder, tally))
     places = [
         *((place.scope, place.path) for place in locations.shared_locations(settings)),
         *(("Memories", folder) for folder in locations.memory_folders(settings)),

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 
 from windsurf_context.core.model import Header, no_progress
 from windsurf_context.core.settings import Scopes, Settings
+from windsurf_context.core.workspace import Workspace
 from windsurf_context.sources.scan import read_all
 from windsurf_context.sources.walk import Gates, walk
 
 
 def changed_paths(
-    workspace: str, scopes: Scopes, settings: Settings, stored: Sequence[Header], folders: Iterable[str]
+    workspace: Workspace, scopes: Scopes, settings: Settings, stored: Sequence[Header], folders: Iterable[str]
 ) -> list[str]:
     """Edited, new and deleted files. It looks only where context is known to be, and on the way to `folders`."""
     present = {header.path: header for header in stored if header.state == "present"}
@@ -18,7 +19,9 @@ def changed_paths(
     stamps = {path: h.stamp for path, h in present.items() if h.kind != "skill" and h.name.lower() != "global_rules"}
     gates = Gates(settings)
     only = {*folders, *(header.directory for header in stored)}
-    listers = [walk(workspace, settings, gates, no_progress, only, stamps)] if os.path.isdir(workspace) else []
+    listers = (
+        [walk(workspace.root, settings, gates, no_progress, only, stamps)] if os.path.isdir(workspace.root) else []
+    )
     listers += (gates.listed[scope] for scope in scopes.shared)
 
     changed = set(present)
@@ -38,7 +41,7 @@ def changed_paths(
         files = {(real, present[path].directory) for path, real in lister.untouched.items()}
         files.update((c.entry.real, c.directory) for c in lister.candidates if c.entry.path in present)
         touched = [c for c in touched if c.entry.path in present or (c.entry.real, c.directory) not in files]
-        for source in read_all(touched, workspace, no_progress, []):
+        for source in read_all(touched, workspace.owner, no_progress, []):
             known = present.get(source.path)
             if known and known.content_hash == source.content_hash:
                 changed.discard(source.path)

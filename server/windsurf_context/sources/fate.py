@@ -17,7 +17,7 @@ class Fates:
 
     def __call__(self, record: Record) -> Fate:
         source = record.source
-        if source.kind == "memory" and source.owner != self._workspace:
+        if source.kind == "memory" and source.owner not in self._workspace.memory_owners:
             return "unasked"
         reason = self._reasons.get(source.path)
         if reason in _NOTHING_TO_IMPORT:
@@ -27,7 +27,9 @@ class Fates:
             for up in PurePosixPath(source.path).parents
         ):
             return "unreadable"
-        kept_folder = any(os.path.isdir(os.path.join(self._workspace, folder)) for folder in _rules_folders(source))
+        kept_folder = any(
+            os.path.isdir(os.path.join(self._workspace.root, folder)) for folder in _rules_folders(source)
+        )
         return "retired" if kept_folder else "missing"
 
 

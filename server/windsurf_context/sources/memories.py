@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -15,6 +15,7 @@ from windsurf_context.core.model import Progress, Skipped, Source, Withheld, dig
 from windsurf_context.core.screen import screen_all
 from windsurf_context.core.settings import Settings, real
 from windsurf_context.core.wording import counted, some_of
+from windsurf_context.core.workspace import Workspace
 from windsurf_context.sources.candidates import MOST_SOURCES, Entry, Lister, too_many
 from windsurf_context.sources.walk import Gates
 from windsurf_context.windsurf.locations import memory_folders
@@ -62,7 +63,7 @@ def memory_source(owner: str, path: str, record: MemoryRecord, key: str, stamp: 
     )
 
 
-def selected_owners(selection: Sequence[str], settings: Settings) -> list[str]:
+def selected_folders(selection: Sequence[str], settings: Settings) -> list[str]:
     """The folders that `memory_workspaces` names."""
     folders = []
     for name in selection:
@@ -78,17 +79,18 @@ def selected_owners(selection: Sequence[str], settings: Settings) -> list[str]:
 
 
 def find_memories(
-    owners: Sequence[str],
+    workspaces: Sequence[Workspace],
     settings: Settings,
     gates: Gates,
     progress: Progress,
     *,
     take_unassigned: bool,
-    adopted: Collection[tuple[str, str]],
+    adopted: Mapping[tuple[str, str], str],
 ) -> Memories:
-    """`owners` is this workspace, then the selected ones. `adopted` are the Memories that joined it earlier."""
+    """`workspaces` is this one, then the selected ones. `adopted` are the Memories that joined it earlier."""
     found = Memories()
-    remotes = {name: owner for owner in reversed(owners) for name in remote_names(owner, settings)}
+    remotes = {name: w.root for w in reversed(workspaces) for name in remote_names(w.root, settings)}
+    owners = {real(folder): w.memory_owners[0] for w in workspaces for folder in (w.root, *w.memory_owners)}
     others: Counter[str] = Counter()
 
     @cache
@@ -114,11 +116,9 @@ def find_memories(
             # A Memory that is given to another workspace is a new one, and no longer counts as adopted here.
             key = digest(ascii([label, record.corpus_names]), uses[label])[:16]
             ties = [workspace for name in record.corpus_names if (workspace := tie(name.strip()))]
-            owner = next((owner for owner in owners if owner in ties), None)
-            if owner is None and (file.path, key) in adopted:
-                owner = owners[0]
-            elif take_unassigned and not ties:
-                owner = owners[0]
+            owner = adopted.get((file.path, key)) or next((owners[folder] for folder in owners if folder in ties), None)
+            if owner is None and take_unassigned and not ties:
+                owner = workspaces[0].memory_owners[0]
                 found.unassigned.add((owner, file.path, key))
             if owner is None:
                 others[ties[0] if ties else UNASSIGNED] += 1

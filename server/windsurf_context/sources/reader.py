@@ -22,7 +22,7 @@ _STRAY = Notice(
 _UNCLOSED = Notice("frontmatter", "Its frontmatter has no closing `---` line after the keys. Add one.")
 
 
-def read_source(candidate: Candidate, workspace: str) -> Source:
+def read_source(candidate: Candidate, owner: str) -> Source:
     """Raises `Refusal` if the file is to be skipped."""
     whole = read_text(candidate.entry.real)
     written = markers.without_block(whole)
@@ -44,7 +44,7 @@ def read_source(candidate: Candidate, workspace: str) -> Source:
     warnings += ((_UNCLOSED,) if document.unclosed else ()) + activation.warnings + support_warnings
     lines = "\n".join(line.rstrip() for line in document.body.strip().split("\n"))
     return Source(
-        owner=workspace if candidate.scope == "workspace" else SHARED,
+        owner=owner if candidate.scope == "workspace" else SHARED,
         path=candidate.entry.path,
         kind=kind,
         scope=candidate.scope,

@@ -1,15 +1,16 @@
 """Accounts for every candidate: it ends as a source, a skipped entry or a withheld count."""
 
 import posixpath
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from windsurf_context.core.files import Refusal
 from windsurf_context.core.model import Progress, Skipped, Source, Withheld
 from windsurf_context.core.settings import Scopes, Settings
 from windsurf_context.core.wording import counted
+from windsurf_context.core.workspace import Workspace
 from windsurf_context.sources.candidates import Candidate
-from windsurf_context.sources.memories import UNASSIGNED, find_memories, selected_owners
+from windsurf_context.sources.memories import find_memories
 from windsurf_context.sources.reader import read_source
 from windsurf_context.sources.walk import Gates, walk
 from windsurf_context.windsurf.limits import with_total_warnings
@@ -17,10 +18,8 @@ from windsurf_context.windsurf.limits import with_total_warnings
 
 @dataclass(slots=True)
 class Scan:
-    workspace: str
+    workspace: Workspace
     scopes: Scopes
-    other_owners: list[str]
-    """The other workspaces whose Memories were selected."""
     sources: list[Source] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     withheld: list[Withheld] = field(default_factory=list)
@@ -28,22 +27,23 @@ class Scan:
 
 
 def scan(
-    workspace: str,
+    workspace: Workspace,
     scopes: Scopes,
     settings: Settings,
     progress: Progress,
-    memory_workspaces: Sequence[str] = (),
-    adopted: Collection[tuple[str, str]] = (),
+    others: Sequence[Workspace] = (),
+    take_unassigned: bool = False,
+    adopted: Mapping[tuple[str, str], str] | None = None,
 ) -> Scan:
-    owners = list(dict.fromkeys([workspace, *selected_owners(memory_workspaces, settings)]))
-    result = Scan(workspace, scopes, owners[1:])
+    """`others` are the workspaces whose Memories were selected."""
+    result = Scan(workspace, scopes)
     gates = Gates(settings)
-    listed = walk(workspace, settings, gates, progress)
+    listed = walk(workspace.root, settings, gates, progress)
     result.skipped += sorted(listed.skipped, key=lambda entry: entry.path)
-    result.sources += read_all(listed.candidates, workspace, progress, result.skipped)
+    result.sources += read_all(listed.candidates, workspace.owner, progress, result.skipped)
 
     memories = find_memories(
-        owners, settings, gates, progress, take_unassigned=UNASSIGNED in memory_workspaces, adopted=adopted
+        [workspace, *others], settings, gates, progress, take_unassigned=take_unassigned, adopted=adopted or {}
     )
     result.skipped += memories.skipped
     result.unassigned = memories.unassigned
@@ -52,7 +52,7 @@ def scan(
     for scope, listed in gates.listed.items():
         if scope in scopes:
             result.skipped += listed.skipped
-            result.sources += read_all(listed.candidates, workspace, progress, result.skipped)
+            result.sources += read_all(listed.candidates, workspace.owner, progress, result.skipped)
         elif count := sum(candidate.entry.status.st_size > 0 for candidate in listed.candidates):
             way_in = " This server may not read them." if scope in settings.forbidden else ""
             message = f"{counted(count, f'{scope} file')}, not opened.{way_in}"
@@ -62,7 +62,7 @@ def scan(
     return result
 
 
-def read_all(candidates: list[Candidate], workspace: str, progress: Progress, skipped: list[Skipped]) -> list[Source]:
+def read_all(candidates: list[Candidate], owner: str, progress: Progress, skipped: list[Skipped]) -> list[Source]:
     read: list[tuple[Source, Hashable]] = []
     shadowing = {c.entry.path.lower(): c.entry.path for c in candidates if c.shape == "global_rules"}
     for done, candidate in enumerate(sorted(candidates, key=_precedence)):
@@ -71,7 +71,7 @@ def read_all(candidates: list[Candidate], workspace: str, progress: Progress, sk
             if winner := _shadowed_by(candidate, shadowing):
                 raise Refusal("shadowed", f"Windsurf reads {winner} in its place. Move what you still need there.")
             same_file = (candidate.entry.real, candidate.directory)
-            read.append((read_source(candidate, workspace), same_file))
+            read.append((read_source(candidate, owner), same_file))
         except Refusal as refusal:
             skipped.append(Skipped(candidate.entry.path, refusal.reason, refusal.message))
     sources = _without_twins(read, skipped)

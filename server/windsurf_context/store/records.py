@@ -19,6 +19,7 @@ from windsurf_context.core.model import (
     join_pieces,
     split_globs,
 )
+from windsurf_context.core.workspace import Workspace
 from windsurf_context.store.words import indexable
 
 LIVE = "s.replaced_by IS NULL"
@@ -42,11 +43,11 @@ class Where(NamedTuple):
         return Where(f"({self.sql}) AND ({sql})", (*self.values, *values))
 
 
-def visible(workspace: str, shared: Sequence[Scope] = ()) -> Where:
+def visible(workspace: Workspace, shared: Sequence[Scope] = ()) -> Where:
     """A workspace's live sources, and those of the shared scopes that were asked for. This is the store's gate."""
-    owners = [workspace, SHARED] if shared else [workspace]
-    scopes = ["workspace", *shared]
-    return Where(f"{LIVE} AND s.owner IN ({_slots(owners)}) AND s.scope IN ({_slots(scopes)})", (*owners, *scopes))
+    memories = memories_of(*workspace.memory_owners)
+    rules = f"(s.owner = ? AND s.kind != 'memory') OR (s.owner = ? AND s.scope IN ({_slots(shared)}))"
+    return Where(f"{LIVE} AND ({rules} OR ({memories.sql}))", (workspace.owner, SHARED, *shared, *memories.values))
 
 
 def memories_of(*owners: str) -> Where:
@@ -75,9 +76,11 @@ def load_headers(db: Connection, where: Where) -> list[Header]:
     return list(map(Header._make, rows))
 
 
-def memory_keys(db: Connection, workspace: str) -> set[tuple[str, str]]:
-    query = f"SELECT path, record FROM sources s WHERE owner = ? AND kind = 'memory' AND {LIVE}"
-    return set(db.execute(query, (workspace,)))
+def memory_keys(db: Connection, owners: Sequence[str]) -> dict[tuple[str, str], str]:
+    """The owner of each Memory, by its path and record."""
+    where = memories_of(*owners)
+    rows = db.execute(f"SELECT path, record, owner FROM sources s WHERE {where.sql}", where.values)
+    return {(path, record): owner for path, record, owner in rows}
 
 
 def load_texts(db: Connection, ids: Iterable[int]) -> dict[int, str]:

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
-from windsurf_context.core.model import SAVED, SHARED, Scope
+from windsurf_context.core.model import SHARED, Scope
+from windsurf_context.core.settings import Settings
+from windsurf_context.core.workspace import Known
 from windsurf_context.store import records
 from windsurf_context.store.records import LIVE
 
@@ -29,13 +31,16 @@ def holdings(db: Connection) -> dict[str, Holdings]:
     return found | {owner: Holdings(items, memories, imported.get(owner)) for owner, items, memories in rows}
 
 
-def has_sources(db: Connection, workspace: str) -> bool:
-    return db.execute(f"SELECT 1 FROM sources s WHERE owner = ? AND {LIVE}", (workspace,)).fetchone() is not None
+def known(db: Connection, settings: Settings) -> Known:
+    query = f"""SELECT owner, max(kind != 'memory') FROM sources s WHERE {LIVE} AND owner != ? GROUP BY owner
+                UNION ALL SELECT DISTINCT workspace, 1 FROM imports WHERE NOT undone"""
+    return Known({owner: bool(imported) for owner, imported in db.execute(query, (SHARED,))}, settings)
 
 
-def has_imported_sources(db: Connection, workspace: str) -> bool:
-    query = f"SELECT 1 FROM sources s WHERE owner = ? AND {LIVE} AND path != ?"
-    return db.execute(query, (workspace, SAVED)).fetchone() is not None
+def has_sources(db: Connection, *owners: str) -> bool:
+    return any(
+        db.execute(f"SELECT 1 FROM sources s WHERE owner = ? AND {LIVE}", (owner,)).fetchone() for owner in owners
+    )
 
 
 def shared_scopes(db: Connection) -> list[Scope]:

@@ -1,13 +1,13 @@
 """Windsurf's activation modes. The same engine answers for the disk and for the store, and never widens a rule."""
 
 import os
-import posixpath
 import re
 import unicodedata
 from collections.abc import Sequence
 
 from windsurf_context.core.model import Header, Source
 from windsurf_context.core.settings import is_within, real
+from windsurf_context.core.workspace import Workspace
 from windsurf_context.windsurf import globs
 from windsurf_context.windsurf.globs import Segments, split_path
 from windsurf_context.windsurf.paths import local_folder
@@ -28,8 +28,8 @@ def is_below_root(source: Source | Header) -> bool:
 class Task:
     """The files being worked on and the names that were mentioned."""
 
-    def __init__(self, workspace: str, files: Sequence[str] = (), mentions: Sequence[str] = ()) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: Workspace, files: Sequence[str] = (), mentions: Sequence[str] = ()) -> None:
+        self._root = workspace.root
         placed = {file: _inside(file, workspace) for file in files if file.strip()}
         self.files = list(dict.fromkeys(segments for segments in placed.values() if segments))
         self.outside = [file for file, segments in placed.items() if not segments]
@@ -83,7 +83,7 @@ class Task:
     def _file_matching(self, source: Source | Header) -> Segments | None:
         key = source.globs, source.directory
         if key not in self._glob_hits:
-            patterns = globs.workspace_patterns(*key, self._workspace)
+            patterns = globs.workspace_patterns(*key, self._root)
             self._glob_hits[key] = next((file for file in self.files if globs.matches(patterns, file)), None)
         return self._glob_hits[key]
 
@@ -92,14 +92,14 @@ def _plain_name(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip().lstrip("@/").casefold().removesuffix(".md")
 
 
-def _inside(file: str, workspace: str) -> Segments:
+def _inside(file: str, workspace: Workspace) -> Segments:
     """A file's path from the workspace, or nothing if it lies outside."""
     file = re.sub(r"(?::\d+){1,2}$", "", file.strip())  # As in a.ts:12.
     if file.startswith("file://"):
         file = local_folder(file) or os.sep
-    path = os.path.normpath(os.path.join(workspace, file.replace("\\", "/").replace("\0", "")))
-    if not is_within(path, workspace):
-        path = real(path)  # The caller may know the workspace by way of a link.
-    if not is_within(path, workspace):
-        return ()
-    return split_path(posixpath.normpath(os.path.relpath(path, workspace).replace(os.sep, "/")))
+    path = os.path.normpath(os.path.join(workspace.folder, file.replace("\\", "/").replace("\0", "")))
+    for resolve in (str, real):  # The caller may know the workspace by way of a link.
+        for root in (workspace.checkout, workspace.root):
+            if is_within(path := resolve(path), root):
+                return split_path(os.path.relpath(path, root).replace(os.sep, "/"))
+    return ()

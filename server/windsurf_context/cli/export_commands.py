@@ -5,7 +5,7 @@ from typing import get_args
 
 import click
 
-from windsurf_context.cli import options
+from windsurf_context.cli import export_display, options
 from windsurf_context.cli.options import request_for
 from windsurf_context.core.model import Detail, Target
 
@@ -36,7 +36,7 @@ def export(
 
     request = request_for(workspace, scopes | {"include_global": user or scopes["include_global"]})
     result = exporting.export(request, target, write, include_memories, detail, output=output, for_user=user)
-    options.show(result, as_json, lambda display, shown: display.exported(shown))
+    options.show(result, as_json, export_display.exported)
 
 
 COMMANDS = [export]

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from windsurf_context.cli import options
+from windsurf_context.cli import import_display, options
+from windsurf_context.cli.display import Display
 from windsurf_context.cli.options import request_for
 from windsurf_context.cli.progress import progress_bar
 from windsurf_context.core.model import Choices, Detail, ItemType, no_progress
@@ -41,15 +42,6 @@ _plan_options = options.together(
 )  # fmt: skip
 
 
-_yes = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
-
-
-def _confirm(question: str, *, default: bool) -> None:
-    if not click.confirm(question, default=default, err=True):
-        click.echo("Nothing was changed.", err=True)
-        raise SystemExit(1)
-
-
 def _draft(workspace: str, include_global: bool, include_enterprise: bool, **choices: Any) -> "Draft":
     from windsurf_context.service import importing
 
@@ -72,7 +64,7 @@ def list_command(workspace: str, files: tuple[str, ...], detail: Detail, as_json
 
     with progress_bar() as progress:
         result = importing.list_sources(request_for(workspace, scopes, progress), files, detail)
-    options.show(result, as_json, lambda display, shown: display.listing(shown))
+    options.show(result, as_json, import_display.listing)
 
 
 @click.command()
@@ -86,14 +78,14 @@ def preview(workspace: str, only: tuple[str, ...], detail: Detail, as_json: bool
     from windsurf_context.service import importing
 
     result = importing.preview(_draft(workspace, **arguments), detail, only)
-    options.show(result, as_json, lambda display, shown: display.plan(shown))
+    options.show(result, as_json, import_display.plan)
 
 
 @click.command("import")
 @options.workspace
 @_plan_options
 @click.option("--plan-id", metavar="ID", help="Refuse unless the plan is still this one.")
-@_yes
+@options.yes
 @options.as_json
 def import_command(workspace: str, plan_id: str | None, yes: bool, as_json: bool, **arguments: Any) -> None:
     """Import a workspace, or bring its import up to date. On a terminal it asks first."""
@@ -103,13 +95,13 @@ def import_command(workspace: str, plan_id: str | None, yes: bool, as_json: bool
     asks = sys.stdin.isatty() and not yes
     if asks or not as_json:
         shown = importing.preview(draft).result
-        display = options.display(stderr=as_json or asks)
-        display.plan_in_brief(shown)
+        display = Display(stderr=as_json or asks)
+        import_display.plan_in_brief(display, shown)
         if asks:
             plan_id = plan_id or shown["plan_id"]
         if asks and shown["has_changes"]:
             display.say(shown["summary"], "bold")
-            _confirm("Import?", default=True)
+            options.confirm("Import?", default=True)
     result = importing.apply(draft, plan_id)
     options.show(result, as_json)
 
@@ -118,7 +110,7 @@ def import_command(workspace: str, plan_id: str | None, yes: bool, as_json: bool
 @options.workspace
 @click.option("--import-id", type=int, metavar="ID", help="Default: the workspace's latest import.")
 @options.scopes
-@_yes
+@options.yes
 @options.as_json
 def undo(workspace: str, import_id: int | None, yes: bool, as_json: bool, **scopes: bool) -> None:
     """Take back an import. Saved Memories stay. On a terminal it asks before it drops a rule's only copy."""
@@ -128,7 +120,7 @@ def undo(workspace: str, import_id: int | None, yes: bool, as_json: bool, **scop
     try:
         result = undoing.undo(request, import_id, spare_only_copies=sys.stdin.isatty() and not yes)
     except undoing.OnlyCopy as warning:
-        _confirm(f"{warning} Undo anyway?", default=False)
+        options.confirm(f"{warning} Undo anyway?", default=False)
         result = undoing.undo(request, import_id)
     options.show(result, as_json)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from windsurf_context.cli import options
+from windsurf_context.cli import memory_display, options
 from windsurf_context.cli.options import request_for
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import ItemType
@@ -54,7 +54,7 @@ def list_command(workspace: str, forgotten: bool, as_json: bool) -> None:
     from windsurf_context.service import memories
 
     result = memories.list_memories(request_for(workspace, must_exist=False), forgotten=forgotten)
-    options.show(result, as_json, lambda display, shown: display.found(shown))
+    options.show(result, as_json, memory_display.found)
 
 
 @memory.command()
@@ -132,7 +132,7 @@ def search(
     if words and workspace and workspace != words and workspace.isalnum() and not Path(workspace).exists():
         raise click.UsageError(f"There is no folder {workspace}. Put a query of several words in quotes.")
     result = searching.search_context(request_for(workspace or ".", scopes, must_exist=False), query, item_type, limit)
-    options.show(result, as_json, lambda display, shown: display.found(shown))
+    options.show(result, as_json, memory_display.found)
 
 
 COMMANDS = [search, memory]

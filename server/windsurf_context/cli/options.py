@@ -2,18 +2,16 @@
 
 import json
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar, get_args
+from typing import Any, Protocol, TypeVar, get_args
 
 import click
 
+from windsurf_context.cli.display import Display
 from windsurf_context.cli.voice import TERMINAL
 from windsurf_context.core.model import ItemType, Progress, no_progress
 from windsurf_context.core.settings import Settings
 from windsurf_context.mcp_server.voice import AGENT
 from windsurf_context.service import Answer, R, Request
-
-if TYPE_CHECKING:
-    from windsurf_context.cli.display import Display
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -64,20 +62,22 @@ def print_json(result: Mapping[str, Any]) -> None:
     click.echo(json.dumps(result, indent=2, ensure_ascii=False))
 
 
-def display(*, stderr: bool = False) -> "Display":
-    """Imported late, because --json has no need of rich."""
-    from windsurf_context.cli.display import Display
-
-    return Display(stderr=stderr)
-
-
-def show(answer: Answer[R], as_json: bool, details: "Callable[[Display, R], None] | None" = None) -> None:
+def show(answer: Answer[R], as_json: bool, details: Callable[[Display, R], None] | None = None) -> None:
     """--json is the tool's own result, to the letter."""
     if as_json:
         print_json(AGENT.result(answer))
         return
-    shown = display()
+    shown = Display()
     if details:
         details(shown, answer.result)
     shown.say(answer.result["summary"], "bold")
     shown.say(TERMINAL.say(answer.advice), "dim")
+
+
+yes = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+
+
+def confirm(question: str, *, default: bool) -> None:
+    if not click.confirm(question, default=default, err=True):
+        click.echo("Nothing was changed.", err=True)
+        raise SystemExit(1)

@@ -5,6 +5,7 @@ import sys
 import click
 
 from windsurf_context.cli import options
+from windsurf_context.cli.display import Display
 from windsurf_context.cli.options import print_json, request_for
 from windsurf_context.cli.voice import TERMINAL
 from windsurf_context.mcp_server.voice import AGENT
@@ -34,7 +35,7 @@ def context(
     if as_json:
         print_json(result)
     elif sys.stdout.isatty():
-        options.display().markdown(render(TERMINAL.result(answer)))
+        Display().markdown(render(TERMINAL.result(answer)))
     else:
         text = render(result)
         if len(text) > _HOOK_OUTPUT_CAP:

@@ -5,7 +5,8 @@ import gc
 import click
 
 from windsurf_context import __version__
-from windsurf_context.cli import options
+from windsurf_context.cli import options, setup_display
+from windsurf_context.cli.display import Display
 from windsurf_context.cli.options import print_json, request_for
 from windsurf_context.clients import SERVERS
 from windsurf_context.core.settings import Settings, real
@@ -75,15 +76,15 @@ def config(
 @options.as_json
 def doctor(workspace: str, as_json: bool, **scopes: bool) -> None:
     """Show where it looks, what it finds, and the store's health."""
-    from windsurf_context.service.workspaces import diagnose
+    from windsurf_context.service.doctor import diagnose
 
     findings = diagnose(request_for(workspace, scopes))
     healthy = all(finding.ok for finding in findings)
     if as_json:
         print_json({"version": __version__, "ok": healthy, "findings": [finding._asdict() for finding in findings]})
     else:
-        display = options.display()
-        display.findings(findings)
+        display = Display()
+        setup_display.findings(display, findings)
         display.say(
             f"windsurf-context {__version__}: {'all is well' if healthy else 'the store needs attention'}.", "bold"
         )

@@ -2,7 +2,7 @@
 
 import click
 
-from windsurf_context.cli import options
+from windsurf_context.cli import options, setup_display
 from windsurf_context.core.settings import Settings
 
 
@@ -13,7 +13,7 @@ def workspaces(as_json: bool) -> None:
     from windsurf_context.service.workspaces import list_workspaces
 
     result = list_workspaces(Settings.from_environment())
-    options.show(result, as_json, lambda display, shown: display.workspaces(shown))
+    options.show(result, as_json, setup_display.workspaces)
 
 
 @click.command()

@@ -1,21 +1,18 @@
-"""The workspaces that Windsurf and the store know, and the health of the installation."""
+"""The workspaces that Windsurf and the store know."""
 
 import os
-from typing import NamedTuple
 
 from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.settings import Settings, real
 from windsurf_context.core.wording import counted
-from windsurf_context.service import Answer, Request
-from windsurf_context.service.importing import scan_alone
+from windsurf_context.service import Answer
 from windsurf_context.service.results import Result
 from windsurf_context.service.results.importing import WorkspaceEntry, Workspaces
 from windsurf_context.sources.opened import opened_folders
 from windsurf_context.store import workspaces
-from windsurf_context.store.connection import health, reading, writing
+from windsurf_context.store.connection import reading, writing
 from windsurf_context.store.workspaces import Holdings
-from windsurf_context.windsurf import locations
 
 
 def list_workspaces(settings: Settings) -> Answer[Workspaces]:
@@ -61,30 +58,3 @@ def move(settings: Settings, old: str, new: str) -> Answer[Result]:
             raise ContextError(f"Both paths lead to {new}. Give the old path first, then the new one.")
         workspaces.move(db, old, new)
     return Answer({"summary": f"What was stored for {old} now belongs to {new}."}, [Do("recall", after="there")])
-
-
-class Finding(NamedTuple):
-    topic: str
-    place: str
-    finding: str
-    ok: bool = True
-
-
-def diagnose(request: Request) -> list[Finding]:
-    settings = request.settings
-    try:
-        findings = [Finding("store", str(settings.store), health(settings.store))]
-    except ContextError as error:
-        findings = [Finding("store", str(settings.store), str(error), ok=False)]
-    found = scan_alone(request)
-    tally = f"{counted(len(found.sources), 'source')}, {len(found.skipped):,} skipped"
-    findings.append(Finding("workspace", request.folder, tally))
-    places = [
-        *((place.scope, place.path) for place in locations.shared_locations(settings)),
-        *(("Memories", folder) for folder in locations.memory_folders(settings)),
-        *(("opened folders", folder) for folder in locations.workspace_storage_folders(settings)),
-    ]
-    findings += (Finding(topic, str(path), "found") for topic, path in places if os.path.lexists(path))
-    findings += (Finding("withheld", "", entry.message) for entry in found.withheld)
-    findings += (Finding("skipped", entry.path, entry.message) for entry in found.skipped)
-    return findings + [Finding(topic, str(path), "absent") for topic, path in places if not os.path.lexists(path)]

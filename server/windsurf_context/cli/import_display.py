@@ -1,0 +1,102 @@
+"""Listings and plans for a person."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+from rich.text import Text
+
+from windsurf_context.cli.display import STYLES, Display
+from windsurf_context.cli.voice import TERMINAL
+from windsurf_context.core.wording import shortened
+from windsurf_context.service.results import ItemEntry
+from windsurf_context.service.results.importing import Listing, Preview, SourceEntry
+
+_MOST_SOURCES_IN_BRIEF = 30
+_OVERSIZED = "Over Windsurf's size limits, and imported whole. `list` shows where it stopped reading."
+
+
+def _attention(display: Display, result: Listing | Preview, warnings: Iterable[Mapping[str, Any]]) -> None:
+    display.notes("Warnings", warnings, "yellow")
+    display.notes("Skipped", result["skipped"], "yellow")
+    withheld = ({"message": f"{e['message']} Needs {TERMINAL.argument(e['argument'])}."} for e in result["withheld"])
+    display.notes("Withheld", withheld, "blue")
+
+
+def listing(display: Display, result: Listing) -> None:
+    sources = result["sources"]
+    display.table(
+        ["Source*", "Kind", "Applies*", "Characters"],
+        ([s["path"], _kind(s), s.get("why") or _applies(s), Text(f"{s['chars']:,}", justify="right")] for s in sources),
+    )
+    for source in sources:
+        if "text" in source:
+            display.console.print(Text(source["path"], "bold cyan"))
+            display.indented(source["text"] + "\n")
+    _attention(display, result, ({"path": s["path"], **warning} for s in sources for warning in s["warnings"]))
+
+
+def plan(display: Display, result: Preview) -> None:
+    if result["items"]:
+        display.console.print(Text(f"  {'Action':<10}{'Id':<14}{'Type':<12}Title", "bold"))
+    for path, items in groupby(result["items"], key=lambda item: item["path"]):
+        for index, item in enumerate(items):
+            if index == 0:
+                display.console.print(Text.assemble((path, "bold cyan"), f"  {_kind(item)}, {_applies(item)}"))
+            _planned_item(display, item)
+    display.console.print()
+    _attention(display, result, result["warnings"])
+
+
+def _planned_item(display: Display, item: ItemEntry) -> None:
+    doubtful = item.get("doubtful", False)
+    line = Text.assemble(
+        (f"  {item['action']:<10}", STYLES[item["action"]]),
+        (f"{item['id']}  ", "dim"),
+        (f"{item['type'] + ('?' if doubtful else ''):<12}", "yellow" if doubtful else ""),
+        item["title"],
+    )
+    display.console.print(line, no_wrap=True, overflow="ellipsis")
+    if "text" in item:
+        first, last = item["lines"]
+        display.indented(Text(f"lines {first}-{last}; {item['confidence']:.0%} sure: {item['reason']}", "dim"))
+        if "diff" in item:
+            display.diff(item["diff"] + "\n")
+        else:
+            display.indented(item["text"] + "\n")
+
+
+def plan_in_brief(display: Display, result: Preview) -> None:
+    """One row for each source that changes."""
+    changing = (item for item in result["items"] if item["action"] not in ("unchanged", "excluded"))
+    groups = [list(items) for _, items in groupby(changing, key=lambda item: item["path"])]
+    rows: list[Sequence[str | Text]] = []
+    for items in groups[:_MOST_SOURCES_IN_BRIEF]:
+        actions = Counter(item["action"] for item in items)
+        tally = Text(", ").join(Text(f"{action} {count}", STYLES[action]) for action, count in actions.items())
+        rows.append([items[0]["path"], _applies(items[0]), tally])
+    if rest := groups[_MOST_SOURCES_IN_BRIEF:]:
+        rows.append([Text(f"and {len(rest):,} more, which `preview` lists", "dim"), "", ""])
+    display.table(["Source*", "Applies*", "Items"], rows)
+    # These need no action, and there can be dozens.
+    sizes = ("size_limit", "total_limit")
+    oversized = dict.fromkeys(warning["path"] for warning in result["warnings"] if warning["code"] in sizes)
+    others = (warning for warning in result["warnings"] if warning["code"] not in sizes)
+    _attention(display, result, [*others, *({"path": path, "message": _OVERSIZED} for path in oversized)])
+
+
+def _kind(entry: SourceEntry | ItemEntry) -> str:
+    return entry["kind"] if entry["scope"] == "workspace" else f"{entry['scope']} {entry['kind']}"
+
+
+def _applies(entry: SourceEntry | ItemEntry) -> str:
+    when = {
+        "always_on": "always on",
+        "glob": shortened(", ".join(entry.get("globs", [])), 80) or "glob, but none given",
+        "model_decision": "by description",
+        "manual": "when mentioned",
+        None: "when relevant",
+    }[entry["trigger"]]
+    directory = entry.get("directory", "")
+    return f"{when}, under {directory}/" if directory and directory[:2] != ".." and entry["kind"] != "agents" else when

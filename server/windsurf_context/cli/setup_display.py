@@ -1,0 +1,46 @@
+"""Workspaces and the doctor's findings for a person."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rich.padding import Padding
+from rich.text import Text
+
+from windsurf_context.cli.display import Display
+from windsurf_context.service.results.importing import Workspaces
+
+if TYPE_CHECKING:
+    from windsurf_context.service.doctor import Finding
+
+
+def workspaces(display: Display, result: Workspaces) -> None:
+    display.table(
+        ["Workspace*", "Imported", "Items", "Memories", "Folder"],
+        (
+            [
+                entry["path"],
+                (entry["imported_at"] or "")[:10] or ("yes" if entry["imported"] else "no"),
+                f"{entry['items']:,}",
+                f"{entry['memories']:,}",
+                "exists" if entry["exists"] else Text("gone", "red"),
+            ]
+            for entry in result["workspaces"]
+        ),
+    )
+
+
+def findings(display: Display, findings: Sequence["Finding"]) -> None:
+    for entry in (entry for entry in findings if entry.finding != "absent"):
+        display.console.print(Text.assemble((f"{entry.topic:<16}", "bold"), (_from_home(entry.place), "cyan")))
+        finding = Text(entry.finding, "" if entry.ok else "red")
+        display.console.print(Padding(finding, (0, 0, 0, 16), expand=False))
+    display.console.print(Text("\nLooked for, and absent", "bold"))
+    for entry in (entry for entry in findings if entry.finding == "absent"):
+        display.console.print(Text(f"{entry.topic:<16}{_from_home(entry.place)}", "dim"), soft_wrap=True)
+    display.console.print()
+
+
+def _from_home(path: str) -> str:
+    home = os.path.join(os.path.expanduser("~"), "")
+    return os.path.join("~", path.removeprefix(home)) if path.startswith(home) else path

@@ -13,12 +13,12 @@ from mcp import Client, StdioServerParameters
 
 from windsurf_context.core.settings import Settings
 from windsurf_context.mcp_server.server import build_server
+from windsurf_context.present.markdown import SECTIONS
 
 PROJECT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "windsurf_context"]
 # Made up, and in two parts so that no scanner takes it for a leak.
 TOKEN = "ghp_" + "q7Rk2mZp9Xw4Lt8Vb3Nc6Hy1Js5Df0GaUeT2"
-LISTS = ("sources", "items", "skipped", "withheld", "warnings", "rules", "available", "memories", "files", "losses")
 
 
 class Refused(Exception):
@@ -125,7 +125,7 @@ class Session:
         whole = page = self.page(tool, **arguments)
         while "next_cursor" in page:
             page = self.page(tool, **arguments, cursor=page["next_cursor"])
-            for key in LISTS:
+            for key in SECTIONS:
                 if key in page:
                     whole[key] += page[key]
         return whole

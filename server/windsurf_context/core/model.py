@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-Kind = Literal["rule", "agents", "legacy", "workflow", "skill", "memory"]
+Kind = Literal["rule", "agents", "legacy", "workflow", "skill", "memory", "setup"]
+"""A `setup` source is a hooks file, an ignore file or a file that rules use. It has no items, and is never served."""
 Scope = Literal["workspace", "global", "enterprise"]
 Trigger = Literal["always_on", "glob", "model_decision", "manual"]
 ItemType = Literal["pattern", "config", "decision", "discovery", "preference", "manual"]
 Action = Literal["add", "update", "remove", "missing", "unchanged", "excluded"]
-Target = Literal["claude", "cursor", "copilot", "agents", "mnemo", "jsonl"]
+Target = Literal["claude", "cursor", "copilot", "agents", "codex", "gemini", "mnemo", "mnemo2", "jsonl"]
 Detail = Literal["summary", "full"]
 
 State = Literal["present", "missing", "retired"]

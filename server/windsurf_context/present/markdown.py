@@ -109,6 +109,11 @@ def _warning(entry: PathWarning) -> str:
     return f"- {code(entry['path'])} ({entry['code']}): {inline(entry['message'])}"
 
 
+def _repair(entry: Mapping[str, Any]) -> str:
+    after = code(entry["after"]) if entry["after"] else "nothing"
+    return f"- {code(entry['path'])}, line {entry['line']}: {code(entry['before'])} became {after}"
+
+
 def _file(entry: FileEntry) -> str:
     line = f"- {entry['action']}: {code(entry['path'])}{_part(entry)}"
     if "source" in entry:
@@ -133,12 +138,14 @@ SECTIONS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "skipped": ("Skipped", _skipped),
     "warnings": ("Warnings", _warning),
     "losses": ("Losses", _warning),
+    "leftovers": ("Leftovers", _skipped),
     "sources": ("Sources", _source),
     "items": ("Items", _item),
     "rules": ("Rules", rule),
     "memories": ("Memories", _memory),
     "available": ("Available by name", _offer),
     "files": ("Files", _file),
+    "repairs": ("Repairs", _repair),
     "workspaces": ("Workspaces", _workspace),
 }
 """The lists that a result can hold, in the order in which they are paged and shown."""

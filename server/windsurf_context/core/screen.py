@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from windsurf_context.core.credentials import redact
 from windsurf_context.core.model import Notice
+from windsurf_context.core.names import CONTROLS, TAGS, is_plain_name, printable
 from windsurf_context.core.wording import some_of
 
-_CONTROLS = r"\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
+__all__ = ["is_plain_name", "printable", "screen", "screen_all"]
+
 _ZERO_WIDTH = r"\u180e\u200b-\u200f\u2060-\u2064\ufeff"
 _SELECTORS = r"\ufe00-\ufe0f\U000e0100-\U000e01ef"
-_TAGS = r"\U000e0000-\U000e007f"
-_SUSPECT = re.compile(rf"[{_CONTROLS}{_ZERO_WIDTH}{_SELECTORS}{_TAGS}]+")
-_ALWAYS_HIDDEN = re.compile(rf"[{_CONTROLS}{_TAGS}]")
-_UNPRINTABLE = re.compile(rf"[{_CONTROLS}{_TAGS}\t\n\f\r\u2028\u2029]")
+_SUSPECT = re.compile(rf"[{CONTROLS}{_ZERO_WIDTH}{_SELECTORS}{TAGS}]+")
+_ALWAYS_HIDDEN = re.compile(rf"[{CONTROLS}{TAGS}]")
 
 _BLACK_FLAG = "\U0001f3f4"
 # The flags of England, Scotland and Wales are the only emoji that are spelt with tags.
@@ -47,15 +47,6 @@ def screen_all(*texts: str) -> tuple[list[str], tuple[Notice, ...]]:
         for warning in result.warnings:
             warnings.setdefault(warning.code, warning)
     return [result.text for result in results], tuple(warnings.values())
-
-
-def is_plain_name(name: str) -> bool:
-    return _UNPRINTABLE.search(name) is None
-
-
-def printable(name: str) -> str:
-    """A name that is safe in JSON and on a terminal."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], name)
 
 
 def _lines(numbers: list[int]) -> str:

@@ -1,0 +1,16 @@
+"""Names that are safe to show. Apart from screening, because the hook loads this on every tool call."""
+
+import re
+
+CONTROLS = r"\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
+TAGS = r"\U000e0000-\U000e007f"
+_UNPRINTABLE = rf"[{CONTROLS}{TAGS}\t\n\f\r\u2028\u2029]"
+
+
+def is_plain_name(name: str) -> bool:
+    return printable(name) == name
+
+
+def printable(name: str) -> str:
+    """A name that is safe in JSON and on a terminal."""
+    return name if name.isprintable() else re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1], name)

@@ -60,6 +60,7 @@ def test_each_workspace_location_is_found(box, call, path, kind, trigger, direct
         (".codeium/windsurf/skills/seed/SKILL.md", "skill"),
         (".devin/global_rules.md", "rule"),
         (".devin/rules/a.md", "rule"),
+        (".agents/skills/seed/SKILL.md", "skill"),
         (".config/devin/AGENTS.md", "agents"),
         (".config/devin/skills/seed/SKILL.md", "skill"),
         ("AppData/Roaming/devin/AGENTS.md", "agents"),
@@ -129,7 +130,7 @@ def test_each_bad_file_is_skipped_with_its_cause_and_stops_nothing(box, call):
         "empty.md": ("---\ntrigger: manual\n---\n \n", "empty"),
         "notes.txt": ("Text.", "unknown_format"),
         "latin.md": ("Café".encode("latin-1"), "not_utf8"),
-        "wide.md": ("Text".encode("utf-16"), "not_utf8"),
+        "wide.md": ("Text".encode("utf-16-le"), "not_utf8"),
         "binary.md": (bytes(range(128)), "not_utf8"),
         "huge.md": ("x" * (2 * 1024 * 1024 + 1), "too_large"),
     }

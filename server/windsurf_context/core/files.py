@@ -1,11 +1,13 @@
 """Opens one file safely, or says why not."""
 
+import codecs
 import os
 import stat
 
 from windsurf_context.core.errors import cause
 
 LARGEST_FILE = 2 * 1024 * 1024
+LONGEST_LINK = 260
 
 
 class Refusal(Exception):
@@ -39,15 +41,36 @@ def read_bytes(path: str) -> bytes:
         raise unreadable(error) from None
 
 
-def read_text(path: str) -> str:
+def read_text(path: str, errors: str = "strict") -> str:
+    content = read_bytes(path)
+    encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        text = read_bytes(path).decode("utf-8-sig")
+        text = content.decode(encoding, errors)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise Refusal("not_utf8", f"It is not UTF-8 text (see line {line}). Save it as UTF-8.") from None
     if "\0" in text:
-        raise Refusal("not_utf8", "It holds NUL bytes, so it is binary or UTF-16. Save it as UTF-8 text.")
+        raise Refusal("not_utf8", "It holds NUL bytes, so it is binary or in another encoding. Save it as UTF-8 text.")
     return with_plain_newlines(text)
+
+
+def link_as_text(path: str) -> str | None:
+    """The target as written, if the file is a link that git checked out as text: a path, with no line end."""
+    try:
+        status = os.lstat(path)
+        if not stat.S_ISREG(status.st_mode) or not 0 < status.st_size <= LONGEST_LINK:
+            return None
+        target = read_bytes(path).decode()
+    except (OSError, Refusal, UnicodeDecodeError):
+        return None
+    if not target.isprintable() or "\\" in target or ":" in target:
+        return None
+    if target.startswith("/"):  # Not looked up: on Windows it may name another machine.
+        return target if target.endswith(".md") and " " not in target else None
+    folder, name = os.path.split(path)
+    exists = os.path.isfile if os.path.splitext(name)[1] else os.path.exists
+    may_dangle = target.startswith("../") and " " not in target
+    return target if may_dangle or (target != name and exists(os.path.join(folder, target))) else None
 
 
 def with_plain_newlines(text: str) -> str:

@@ -2,8 +2,9 @@
 
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 from windsurf_context.core.errors import ContextError
@@ -11,9 +12,17 @@ from windsurf_context.core.files import Refusal, unreadable
 from windsurf_context.core.model import Kind, Scope, Skipped, digest
 from windsurf_context.core.screen import is_plain_name, printable
 from windsurf_context.core.settings import is_within
-from windsurf_context.windsurf.locations import CLUTTER, NEVER_ENTERED, NEVER_OPENED, Shape
+from windsurf_context.windsurf.locations import (
+    CLUTTER,
+    HISTORIES,
+    NEVER_ENTERED,
+    NEVER_OPENED,
+    SETUP_SHAPES,
+    Shape,
+)
 
 MOST_SOURCES = 50_000
+_MOST_OTHER_FILES = 1_000
 _DEEPEST = 40
 
 FileId = tuple[int, int]
@@ -26,6 +35,7 @@ KINDS: dict[Shape, Kind] = {
     "workflows": "workflow",
     "skills": "skill",
 }
+_HISTORY = Refusal("unknown_format", "It is a repository's history, which is not read. Keep a copy if you need it.")
 
 
 class Entry(NamedTuple):
@@ -101,6 +111,7 @@ class Lister:
         self.scope = scope
         self.guard = guard
         self.candidates: list[Candidate] = []
+        self.setup: list[Candidate] = []
         self.skipped: list[Skipped] = []
         self._files_seen = 0
 
@@ -116,7 +127,7 @@ class Lister:
                 self.guard.check_path(real, is_link=is_link)
             if not is_plain_name(path):
                 raise Refusal("unreadable", "Its name is not UTF-8, or holds control characters. Rename it.")
-            if real.lower().removesuffix(".backup").endswith(NEVER_OPENED):
+            if NEVER_OPENED.fullmatch(os.path.basename(real)):
                 raise Refusal("unknown_format", "It holds the editor's credentials, so it is never opened.")
             entry = Entry(path, real, os.stat(real), is_link)
             if message := self.guard.gated_files.get(entry.file_id):
@@ -165,21 +176,25 @@ class Lister:
                 self.skipped.append(Skipped(entry.path, "duplicate", f"It is {twin} again, through a link.", twin))
             elif entry.path.count("/") > _DEEPEST:
                 self.skip(entry.path, Refusal("too_large", "It is nested too deeply. Move its files further up."))
+            elif entry.name in HISTORIES:
+                self.skip(entry.path, _HISTORY)
             elif entry.name not in NEVER_ENTERED:
                 visited[entry.real] = entry.path
                 yield from self.files_under(entry, visited)
 
-    def collect(self, entry: Entry, shape: Shape, directory: str = "") -> None:
-        """Adds what Windsurf reads at a location of the given shape."""
+    def collect(self, entry: Entry, shape: Shape, directory: str = "") -> list[Entry]:
+        """Adds what Windsurf reads at a location of the given shape, and returns what else lies there."""
+        strays: list[Entry] = []
         if shape == "rules" and not entry.is_folder:
             shape = "stray_rules"
         if entry.is_folder != (shape in ("rules", "workflows", "skills")):
             wanted = "a file" if entry.is_folder else "a folder"
             self.skip(entry.path, Refusal("unknown_format", f"Windsurf expects {wanted} of this name. Make it one."))
+            strays.append(entry)
         elif shape == "skills":
             for folder in self.children(entry):
                 if folder.name != ".gitignore":
-                    self._collect_skill(folder, directory)
+                    strays += self._collect_skill(folder, directory)
         elif entry.is_folder:
             for file in self.files_under(entry):
                 if file.path.lower().endswith(".md"):
@@ -187,26 +202,44 @@ class Lister:
                 elif file.name != ".gitignore":
                     message = f"Windsurf reads only .md files here. If it is a {KINDS[shape]}, rename it."
                     self.skip(file.path, Refusal("unknown_format", message))
+                    strays.append(file)
         else:
             self._add(Candidate(entry, shape, self.scope, directory))
+        return strays
 
-    def _collect_skill(self, folder: Entry, directory: str) -> None:
+    def collect_others(self, entries: Iterable[Entry], directory: str) -> None:
+        """Adds files that Windsurf does not read by itself, but that rules and hooks may use."""
+        for entry in entries:
+            if entry.name in HISTORIES:
+                self.skip(entry.path, _HISTORY)
+            elif entry.name not in NEVER_ENTERED:
+                files = list(islice(self.files_under(entry), _MOST_OTHER_FILES + 1)) if entry.is_folder else [entry]
+                if len(files) > _MOST_OTHER_FILES:
+                    message = f"It holds over {_MOST_OTHER_FILES:,} files. Move it by hand if you need it."
+                    self.skip(entry.path, Refusal("too_large", message))
+                else:
+                    self.setup += (Candidate(f, "file", self.scope, directory) for f in files if f.name != ".gitignore")
+
+    def _collect_skill(self, folder: Entry, directory: str) -> list[Entry]:
+        """Returns the files that belong to no skill."""
         skipped_before = len(self.skipped)
-        files = list(self.files_under(folder)) if folder.is_folder else []
+        files = list(self.files_under(folder)) if folder.is_folder else [folder]
         main_path = f"{folder.path}/skill.md".lower()
         main = next((file for file in files if file.path.lower() == main_path), None)
         passed_over = self.skipped[skipped_before:]
         if main:
             support: tuple[Entry | Skipped, ...] = (*(file for file in files if file is not main), *passed_over)
             self._add(Candidate(main, "skills", self.scope, directory, support))
-        elif not any(entry.path.lower() in (main_path, folder.path.lower()) for entry in passed_over):
+            return []
+        if not any(entry.path.lower() in (main_path, folder.path.lower()) for entry in passed_over):
             message = (
                 "A skill is a folder that holds a SKILL.md. To import this, put its text in skills/<name>/SKILL.md."
             )
             self.skip(folder.path, Refusal("unknown_format", message))
+        return files
 
     def _add(self, candidate: Candidate) -> None:
-        self.candidates.append(candidate)
+        (self.setup if candidate.shape in SETUP_SHAPES else self.candidates).append(candidate)
         if len(self.candidates) > MOST_SOURCES:
             raise too_many(candidate.entry.path)
 

@@ -1,20 +1,17 @@
 """One candidate becomes one source."""
 
 import posixpath
-import re
-import stat
 
 from windsurf_context.core import markers
-from windsurf_context.core.files import Refusal, read_bytes, read_text
-from windsurf_context.core.model import SHARED, Kind, Notice, Source, SupportFile, digest
+from windsurf_context.core.files import Refusal, read_text
+from windsurf_context.core.model import SHARED, Kind, Notice, Source, digest
 from windsurf_context.core.screen import screen, screen_all
-from windsurf_context.sources.candidates import KINDS, Candidate, Entry
+from windsurf_context.sources.candidates import KINDS, Candidate
+from windsurf_context.sources.support import skill_files
 from windsurf_context.windsurf import frontmatter
 from windsurf_context.windsurf.limits import file_limit_warnings
 from windsurf_context.windsurf.triggers import Activation, declared_trigger, rule_activation
 
-_MOST_SUPPORT_BYTES = 16 * 1024 * 1024
-_ENVIRONMENT_FILE = re.compile(r"\.env(?:\.(?!example$|sample$|template$).+)?")
 _OWN_KEYS = frozenset({"trigger", "description", "globs", "glob"})
 _STRAY = Notice(
     "legacy_location", "Windsurf documents no rules file here; it is read as always-on. Move it to rules/<name>.md."
@@ -38,7 +35,7 @@ def read_source(candidate: Candidate, owner: str) -> Source:
     description, more = screen(frontmatter.as_text(fields.get("description", "")))
     activation = _activation(candidate, fields, description)
     (name, declared, *globs), _ = screen_all(_name(candidate, fields), activation.declared or "", *activation.globs)
-    support, unread, support_warnings = _support_files(candidate)
+    support, unread, support_warnings = skill_files(candidate)
     kind = KINDS[candidate.shape]
     warnings += tuple(warning for warning in more if warning.code not in dict(warnings))
     warnings += ((_UNCLOSED,) if document.unclosed else ()) + activation.warnings + support_warnings
@@ -99,39 +96,3 @@ def _activation(candidate: Candidate, fields: dict[str, str], description: str) 
     if candidate.shape == "agents" and candidate.directory and candidate.directory.split("/")[0] != "..":
         return Activation("glob", declared, (f"{candidate.directory}/**",), warnings)
     return Activation("always_on", declared, warnings=warnings)
-
-
-def _support_files(candidate: Candidate) -> tuple[tuple[SupportFile, ...], tuple[str, ...], tuple[Notice, ...]]:
-    """The files, the paths that could not be read, and the warnings."""
-    unread: list[str] = []
-    files: list[SupportFile] = []
-    warnings: list[Notice] = []
-    room = _MOST_SUPPORT_BYTES
-    for entry in candidate.support:
-        path = entry.path.removeprefix(posixpath.dirname(candidate.entry.path) + "/")
-        try:
-            if not isinstance(entry, Entry):
-                raise Refusal(entry.reason, entry.message)
-            if _ENVIRONMENT_FILE.fullmatch(entry.name):
-                raise Refusal("secret", "Such files hold credentials. Copy it by hand where you need it.")
-            if entry.status.st_size > room:
-                raise Refusal("too_large", "The skill's files are over 16 MiB in all. Keep large ones elsewhere.")
-            content = read_bytes(entry.real)
-        except Refusal as refusal:
-            warnings.append(Notice("support_file", f"{path} was not read with the skill. {refusal.message}"))
-            unread.append(path)
-            continue
-        room -= len(content)
-        try:
-            text, found = screen(content.decode())
-        except UnicodeDecodeError:
-            # Binary files are kept as they are, unless a credential in them cannot be replaced safely.
-            if "secret" in dict(screen(content.replace(b"\0", b"").decode("ascii", "ignore")).warnings):
-                warnings.append(Notice("secret", f"{path} is not stored: it holds a credential and is not UTF-8."))
-                continue
-        else:
-            if b"\0" not in content or "secret" in dict(found):
-                content = text.encode()
-                warnings += (Notice(code, f"{path}: {message}") for code, message in found)
-        files.append(SupportFile(path, content, bool(entry.status.st_mode & stat.S_IXUSR)))
-    return tuple(sorted(files)), tuple(unread), tuple(warnings)

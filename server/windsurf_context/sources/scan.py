@@ -12,6 +12,7 @@ from windsurf_context.core.workspace import Workspace
 from windsurf_context.sources.candidates import Candidate
 from windsurf_context.sources.memories import find_memories
 from windsurf_context.sources.reader import read_source
+from windsurf_context.sources.setup import read_setup
 from windsurf_context.sources.walk import Gates, walk
 from windsurf_context.windsurf.limits import with_total_warnings
 
@@ -21,6 +22,8 @@ class Scan:
     workspace: Workspace
     scopes: Scopes
     sources: list[Source] = field(default_factory=list)
+    setup: list[Source] = field(default_factory=list)
+    """Hooks, ignore files and the other files of a set-up. Each holds its content as its one support file."""
     skipped: list[Skipped] = field(default_factory=list)
     withheld: list[Withheld] = field(default_factory=list)
     unassigned: set[tuple[str, str, str]] = field(default_factory=set)
@@ -41,6 +44,7 @@ def scan(
     listed = walk(workspace.root, settings, gates, progress)
     result.skipped += sorted(listed.skipped, key=lambda entry: entry.path)
     result.sources += read_all(listed.candidates, workspace.owner, progress, result.skipped)
+    result.setup += read_setup(listed.setup, workspace.owner, result.skipped)
 
     memories = find_memories(
         [workspace, *others], settings, gates, progress, take_unassigned=take_unassigned, adopted=adopted or {}
@@ -53,7 +57,8 @@ def scan(
         if scope in scopes:
             result.skipped += listed.skipped
             result.sources += read_all(listed.candidates, workspace.owner, progress, result.skipped)
-        elif count := sum(candidate.entry.status.st_size > 0 for candidate in listed.candidates):
+            result.setup += read_setup(listed.setup, workspace.owner, result.skipped)
+        elif count := sum(candidate.entry.status.st_size > 0 for candidate in (*listed.candidates, *listed.setup)):
             way_in = " This server may not read them." if scope in settings.forbidden else ""
             message = f"{counted(count, f'{scope} file')}, not opened.{way_in}"
             result.withheld.append(Withheld(scope, count, f"include_{scope}", message))

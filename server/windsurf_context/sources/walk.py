@@ -12,7 +12,14 @@ from windsurf_context.core.settings import Settings, real
 from windsurf_context.sources.candidates import Entry, Guard, Lister
 from windsurf_context.sources.ignore import IgnoreRules
 from windsurf_context.windsurf import locations
-from windsurf_context.windsurf.locations import CONTEXT_FILES, CONTEXT_FOLDERS, IGNORE_FILES
+from windsurf_context.windsurf.locations import (
+    BRANDS,
+    CONTEXT_FILES,
+    CONTEXT_FOLDERS,
+    IGNORE_FILES,
+    OWN_IGNORE_FILES,
+    SETUP_SHAPES,
+)
 
 _NOTABLE = frozenset(
     {*CONTEXT_FILES, *CONTEXT_FOLDERS, *IGNORE_FILES, *locations.ENVIRONMENT_SIGNS, *locations.VENDOR_SIGNS}
@@ -43,7 +50,7 @@ class Gates:
         files = {
             entry.file_id: _GATED.format(scope)
             for scope, lister in self.listed.items()
-            for candidate in lister.candidates
+            for candidate in (*lister.candidates, *lister.setup)
             for entry in (candidate.entry, *candidate.support)
             if isinstance(entry, Entry) and entry.status.st_ino
         }
@@ -68,11 +75,12 @@ def walk(
     only: Iterable[str] | None = None,
     known_stamps: Mapping[str, str] | None = None,
 ) -> Lister:
-    """Lists a workspace's candidates. `only` keeps the walk to the way down to those relative folders."""
+    """Lists a workspace's candidates. `only` keeps to the way down to those relative folders, and omits the set-up."""
     root = git_root(workspace, settings) or workspace
     above = [str(folder) for folder in Path(workspace).parents[: len(Path(workspace).parts) - len(Path(root).parts)]]
     above = [folder for folder in above if settings.allows(folder)]
     lister = Lister("workspace", gates.workspace_guard(above[-1] if above else workspace), known_stamps)
+    homes = (str(settings.home), real("~"))  # There, .windsurf/ holds the editor's extensions.
     on_the_way = None
     if only is not None:
         on_the_way = {
@@ -82,7 +90,7 @@ def walk(
     ignore = None
     for folder in reversed(above):
         notable, _ = _look(folder, workspace, lister)
-        ignore = _visit(folder, notable, workspace, lister, ignore)
+        ignore = _visit(folder, notable, workspace, lister, ignore, with_setup=only is None)
     stack = [(workspace, ignore)]
     visited = 0
     while stack:
@@ -95,7 +103,7 @@ def walk(
         if notable:
             if folder != workspace and _holds_dependencies(name, notable):
                 continue
-            ignore = _visit(folder, notable, workspace, lister, ignore)
+            ignore = _visit(folder, notable, workspace, lister, ignore, with_setup=only is None and folder not in homes)
         for child in subfolders:
             if (
                 child.name not in locations.NEVER_ENTERED
@@ -135,23 +143,34 @@ def _relative(folder: str, workspace: str) -> str:
 
 
 def _visit(
-    folder: str, notable: list[str], workspace: str, lister: Lister, ignore: IgnoreRules | None
+    folder: str, notable: list[str], workspace: str, lister: Lister, ignore: IgnoreRules | None, *, with_setup: bool
 ) -> IgnoreRules | None:
     """Collects a folder's context, and returns the ignore rules for what lies below it."""
     directory = _relative(folder, workspace)
     for name in notable:
         lowered = name.lower()
-        if lowered not in CONTEXT_FILES and lowered not in CONTEXT_FOLDERS:
+        shape = "ignore" if with_setup and name in OWN_IGNORE_FILES else CONTEXT_FILES.get(lowered)
+        if not shape and lowered not in CONTEXT_FOLDERS:
             continue
         entry = lister.enter(f"{directory}/{name}" if directory else name, os.path.join(folder, name))
-        if entry and lowered in CONTEXT_FILES:
-            lister.collect(entry, CONTEXT_FILES[lowered], directory)
+        if entry and shape:
+            lister.collect(entry, shape, directory)
         elif entry and entry.is_folder:
-            shapes = CONTEXT_FOLDERS[lowered]
-            for child in lister.children(entry, frozenset({*shapes, *CONTEXT_FILES})):
-                if shape := shapes.get(child.name.lower()):
-                    lister.collect(child, shape, directory)
-                else:
-                    lister.collect(child, CONTEXT_FILES[child.name.lower()], entry.path)
+            _collect_folder(entry, directory, lister, with_setup=with_setup and lowered in BRANDS)
     names = [name for name in IGNORE_FILES if name in notable]
     return IgnoreRules(folder, names, ignore) if names else ignore
+
+
+def _collect_folder(folder: Entry, directory: str, lister: Lister, *, with_setup: bool) -> None:
+    shapes = CONTEXT_FOLDERS[folder.name.lower()]
+    context = frozenset({*CONTEXT_FILES, *(name for name in shapes if shapes[name] not in SETUP_SHAPES)})
+    others = []
+    for child in lister.children(folder, None if with_setup else context):
+        if shape := shapes.get(child.name.lower()):
+            others += lister.collect(child, shape, directory)
+        elif shape := CONTEXT_FILES.get(child.name.lower()):
+            others += lister.collect(child, shape, folder.path)
+        else:
+            others.append(child)
+    if with_setup:
+        lister.collect_others(others, directory)

@@ -1,6 +1,7 @@
 """Where Windsurf keeps things, as tables. Names are in lower case and are matched in any case."""
 
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -8,7 +9,10 @@ from typing import Literal, NamedTuple
 from windsurf_context.core.model import Scope
 from windsurf_context.core.settings import Settings, real
 
-Shape = Literal["rules", "workflows", "skills", "global_rules", "agents", "legacy", "stray_rules"]
+Shape = Literal[
+    "rules", "workflows", "skills", "global_rules", "agents", "legacy", "stray_rules", "hooks", "ignore", "file"
+]
+SETUP_SHAPES = ("hooks", "ignore", "file")
 
 BRANDS = (".devin", ".windsurf")
 """The newer brand comes first: it shadows the older, and is the one kept of two equal files."""
@@ -19,6 +23,7 @@ _IN_BRAND: dict[str, Shape] = {
     "global_rules.md": "global_rules",
     "workflows": "workflows",
     "skills": "skills",
+    "hooks.json": "hooks",
 }
 CONTEXT_FOLDERS: dict[str, dict[str, Shape]] = {**dict.fromkeys(BRANDS, _IN_BRAND), ".agents": {"skills": "skills"}}
 CONTEXT_FILES: dict[str, Shape] = {
@@ -32,9 +37,11 @@ WORKSPACE_SUMMARY = (
     "in the workspace, the folders below it and its parents up to the git root"
 )
 
-IGNORE_FILES = (".gitignore", ".codeiumignore", ".windsurfignore", ".devinignore")
-NEVER_ENTERED = frozenset(
-    {".git", ".hg", ".svn", ".jj", "__pycache__", ".venv", "venv", ".tox", ".nox", "site-packages", ".gradle"}
+OWN_IGNORE_FILES = (".codeiumignore", ".windsurfignore", ".devinignore")
+IGNORE_FILES = (".gitignore", *OWN_IGNORE_FILES)
+HISTORIES = frozenset({".git", ".hg", ".svn", ".jj"})
+NEVER_ENTERED = HISTORIES | frozenset(
+    {"__pycache__", ".venv", "venv", ".tox", ".nox", "site-packages", ".gradle"}
     | {"node_modules", "bower_components", ".pnpm-store", ".yarn", ".terraform"}
 )
 OTHER_TOOLS = {".claude": {"skills", "worktrees"}, ".cursor": {"skills"}, ".github": {"skills"}, "vendor": {"bundle"}}
@@ -43,18 +50,33 @@ ENVIRONMENT_SIGNS = frozenset({"pyvenv.cfg", "conda-meta"})
 VENDOR_SIGNS = frozenset({"modules.txt", "autoload.php"})
 
 CLUTTER = frozenset({".ds_store", "thumbs.db", "desktop.ini", ".gitkeep", ".keep"})
-NEVER_OPENED = ("state.vscdb", "mcp_config.json")
-"""They hold the user's credentials."""
+
+# Files that hold the user's credentials. Each pattern is for a whole name.
+NEVER_OPENED = re.compile(r".*(?:state\.vscdb|mcp_config.*\.json)(?:\.(?:backup|bak|old|orig))?", re.IGNORECASE)
+ENVIRONMENT_FILE = re.compile(r"\.env(?:\.(?!example$|sample$|template$).+)?", re.IGNORECASE)
+MCP_CONFIG = re.compile(r"\.?mcp(?:[_.-]?(?:config|servers|settings).*|\.local)?\.json", re.IGNORECASE)
+CREDENTIAL_FILE = re.compile(
+    rf"{ENVIRONMENT_FILE.pattern}|{MCP_CONFIG.pattern}|config\.local\.json|id_(?:rsa|ecdsa|ed25519)"
+    r"|.+\.(?:env|pem|key|p12|pfx|jks)|\.(?:envrc|netrc|npmrc|pypirc)"
+    r"|\.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini|txt))?",
+    re.IGNORECASE,
+)
 
 _CHANNELS = (".codeium/windsurf", ".codeium/windsurf-next", ".codeium/windsurf-insiders", ".codeium")
 _IN_CHANNEL: dict[str, Shape] = {
     "memories/global_rules.md": "global_rules",
     "global_workflows": "workflows",
     "skills": "skills",
+    "hooks.json": "hooks",
 }
-_IN_HOME: dict[str, Shape] = {".devin/global_rules.md": "global_rules", ".devin/rules": "rules"}
+_IN_HOME: dict[str, Shape] = {
+    ".devin/global_rules.md": "global_rules",
+    ".devin/rules": "rules",
+    ".agents/skills": "skills",
+    ".codeium/.codeiumignore": "ignore",
+}
 _IN_DEVIN_CONFIG: dict[str, Shape] = {"AGENTS.md": "agents", "skills": "skills"}
-_IN_SYSTEM: dict[str, Shape] = {"rules": "rules", "workflows": "workflows", "skills": "skills"}
+_IN_SYSTEM: dict[str, Shape] = {"rules": "rules", "workflows": "workflows", "skills": "skills", "hooks.json": "hooks"}
 _EDITORS = ("Windsurf", "Windsurf - Next", "Devin")
 
 

@@ -1,0 +1,66 @@
+"""Hooks, ignore files, and the other files of a set-up. They are stored and exported, but never served."""
+
+import os
+from dataclasses import replace
+
+from windsurf_context.core.files import Refusal, read_bytes, read_text
+from windsurf_context.core.model import SHARED, Notice, Skipped, Source, SupportFile, digest
+from windsurf_context.core.screen import screen
+from windsurf_context.sources.candidates import Candidate
+from windsurf_context.sources.support import HOLDS_CREDENTIALS, MOST_BYTES, is_executable, screened_bytes
+from windsurf_context.windsurf.hooks import hook_warnings, shadowed_by
+from windsurf_context.windsurf.locations import CREDENTIAL_FILE
+
+
+def read_setup(candidates: list[Candidate], owner: str, skipped: list[Skipped]) -> list[Source]:
+    """Hooks and ignore files come first, so that other files cannot use up their room."""
+    sources = []
+    named = {entry.path for entry in skipped}
+    room = MOST_BYTES
+    for candidate in sorted(candidates, key=lambda c: (c.shape == "file", c.shape, c.entry.path)):
+        try:
+            sources.append(_read(candidate, owner, room))
+            room -= candidate.entry.status.st_size
+        except Refusal as refusal:
+            if candidate.entry.path not in named:
+                skipped.append(Skipped(candidate.entry.path, refusal.reason, refusal.message))
+    return [_marked_if_shadowed(source, sources) for source in sources]
+
+
+def _read(candidate: Candidate, owner: str, room: int) -> Source:
+    entry = candidate.entry
+    if any(map(CREDENTIAL_FILE.fullmatch, (entry.name, os.path.basename(entry.real)))):
+        raise Refusal("secret", HOLDS_CREDENTIALS)
+    if entry.status.st_size > room:
+        raise Refusal("too_large", "The set-up's files are over 16 MiB in all. Keep large ones elsewhere.")
+    if candidate.shape == "file":
+        content, warnings = screened_bytes(read_bytes(entry.real))
+    else:
+        # Git and Windsurf read on past a stray byte in an ignore file.
+        text, warnings = screen(read_text(entry.real, "replace" if candidate.shape == "ignore" else "strict"))
+        content = text.encode()
+    if content is None:
+        raise Refusal("secret", "It holds a credential and is not UTF-8. Copy it by hand where you need it.")
+    file = SupportFile(entry.name, content, is_executable(entry))
+    content_hash = digest(file)
+    return Source(
+        owner=owner if candidate.scope == "workspace" else SHARED,
+        path=entry.path,
+        kind="setup",
+        scope=candidate.scope,
+        name=candidate.shape,
+        content_hash=content_hash,
+        identity=digest(entry.path, content_hash),
+        directory=candidate.directory,
+        support=(file,),
+        chars=len(content),
+        stamp=entry.stamp,
+        warnings=warnings + (hook_warnings(content) if candidate.shape == "hooks" else ()),
+    )
+
+
+def _marked_if_shadowed(source: Source, setup: list[Source]) -> Source:
+    if winner := shadowed_by(source, setup):
+        warning = Notice("shadowed", f"Cascade runs {winner.path} in its place. Move what you still need there.")
+        return replace(source, warnings=(*source.warnings, warning))
+    return source

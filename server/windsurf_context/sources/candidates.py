@@ -10,7 +10,7 @@ from typing import NamedTuple
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.files import Refusal, unreadable
 from windsurf_context.core.model import Kind, Scope, Skipped, digest
-from windsurf_context.core.screen import is_plain_name, printable
+from windsurf_context.core.names import is_plain_name, printable
 from windsurf_context.core.settings import is_within
 from windsurf_context.windsurf.locations import (
     CLUTTER,

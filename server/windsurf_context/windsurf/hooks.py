@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from windsurf_context.core.files import Refusal
 from windsurf_context.core.model import Notice, Source
-from windsurf_context.core.screen import printable, screen
+from windsurf_context.core.names import printable
+from windsurf_context.core.screen import screen
 from windsurf_context.core.wording import shortened
 
 EVENTS = frozenset(

@@ -1,10 +1,8 @@
 """What holds for any input. HYPOTHESIS_PROFILE=fuzz searches for longer."""
 
 import json
-import re
 import shutil
 from contextlib import suppress
-from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -59,14 +57,6 @@ def test_splitting_keeps_each_line_once_and_in_order(text):
     lines = text.replace("\r", "").split("\n")
     kept = [line for section in split(lines) for line in lines[section.first : section.last + 1]]
     assert list(filter(str.strip, kept)) == list(filter(str.strip, lines))
-
-
-@given(made_of("\n", "\n", "\n\n", "# A", "## B", "```", "- ", "1. ", "> ", "  ", "    ", "Never:", "Text.", "---"))
-def test_the_lighter_parse_cuts_where_the_full_one_does(text):
-    lines = text.replace("\r", "").split("\n")
-    with patch("windsurf_context.items.split._NEEDS_FULL_PARSE", re.compile("")):
-        full = split(lines)
-    assert split(lines) == full
 
 
 @given(st.lists(GLOBS, max_size=3), st.sampled_from(["", "web", ".."]))

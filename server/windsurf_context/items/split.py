@@ -3,16 +3,12 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
+from windsurf_context.items.blocks import Block, read_blocks
 
 LONG_SECTION = 4000
 
-# A tag, a ruler or underline, or a heading or fence that is indented or inside a list or quote.
-_NEEDS_FULL_PARSE = re.compile(r"\n(?:[ \t]*<|[-=*_ \t]*+(?<=[-=*_ \t])(?![^\n])|[-+*>.)\d \t]++(?:#|```|~~~))")
 _OPEN_TAG = re.compile(r"<([A-Za-z][\w.-]*+)((?: [^<>]*)?)(?<!/)>")
 _CLOSE_TAG = re.compile(r"</([A-Za-z][\w.-]*+)[^<>]*>\s*$")
 _LEAD_IN = re.compile(r"[:：][*_\s]*$")
@@ -32,27 +28,11 @@ class Section(NamedTuple):
     """The first line below the headings."""
 
 
-class _Block(NamedTuple):
-    start: int
-    end: int
-    kind: str
-    level: int = 0
-    title: str = ""
-
-
-@cache
-def _parser(*, full: bool) -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    # Only the outline matters. Without the HTML rule, a fence inside an XML group is still seen as a fence.
-    parser = MarkdownIt("commonmark").disable(["inline", "text_join", "html_block", "reference"])
-    # Parsing is the slowest step of an import, and in most rules only plain headings and fences bear on the cuts.
-    return parser if full else parser.disable(["list", "blockquote", "lheading", "hr", "code"])
-
-
 def split(lines: list[str]) -> list[Section]:
     """Sections in order. Together they hold each non-blank line exactly once."""
-    blocks = _outline(lines)
+    blocks, fenced = read_blocks(lines)
+    if groups := _groups(lines, fenced):
+        blocks = _with_groups(blocks, groups, lines)
     sections = []
     starts = list(_cuts(blocks, lines))
     ends = [start for start, _, _ in starts[1:]] + [len(lines)]
@@ -63,50 +43,23 @@ def split(lines: list[str]) -> list[Section]:
     return sections
 
 
-def _outline(lines: list[str]) -> list[_Block]:
-    text = "\n".join(lines)
-    full = len(text) > LONG_SECTION or _NEEDS_FULL_PARSE.search("\n" + text) is not None
-    blocks = []
-    fences: list[tuple[int, int]] = []
-    tokens = _parser(full=full).parse(text)
-    for index, token in enumerate(tokens):
-        if token.map is None:
-            continue
-        start, end = token.map
-        if token.type == "fence":
-            fences.append((start, end))
-        if token.level > 0:
-            continue
-        # Several lines above a ruler are a heading to CommonMark, but no one means them so.
-        if token.type == "heading_open" and end - start <= 2 and not _is_ruled_text(lines[start], end - start):
-            blocks.append(_Block(start, end, "heading", int(token.tag[1]), tokens[index + 1].content))
-        else:
-            blocks.append(_Block(start, end, token.type.removesuffix("_open")))
-    return _with_groups(blocks, _groups(lines, fences), lines) if "<" in text else blocks
-
-
-def _is_ruled_text(line: str, height: int) -> bool:
-    return height == 2 and (len(line) > 80 or line.rstrip().endswith((".", ">", "|")))
-
-
-def _groups(lines: list[str], fences: list[tuple[int, int]]) -> list[_Block]:
+def _groups(lines: list[str], fenced: set[int]) -> list[Block]:
     """The top-level XML groups and HTML comments."""
-    fenced = {index for start, end in fences for index in range(start, end)}
     opened: dict[str, list[int]] = {}
     found = []
     for index, line in enumerate(lines):
-        if index in fenced:
+        if ("<" not in line and ">" not in line) or index in fenced:
             continue
         if line.startswith("<!--"):
             opened.setdefault("!--", []).append(index)
         elif opening := _OPEN_TAG.match(line):
             opened.setdefault(opening[1], []).append(index)
         if "-->" in line and opened.get("!--"):
-            found.append(_Block(opened["!--"].pop(), index + 1, "comment"))
+            found.append(Block(opened["!--"].pop(), index + 1, "comment"))
         elif (closing := _CLOSE_TAG.match(line, max(line.rfind("</"), 0))) and opened.get(closing[1]):
             start = opened[closing[1]].pop()
-            found.append(_Block(start, index + 1, "group", _GROUP_LEVEL, _group_title(lines[start])))
-    outermost: list[_Block] = []
+            found.append(Block(start, index + 1, "group", _GROUP_LEVEL, _group_title(lines[start])))
+    outermost: list[Block] = []
     for group in sorted(found):
         if not outermost or group.start >= outermost[-1].end:
             outermost.append(group)
@@ -127,7 +80,7 @@ def _group_title(line: str) -> str:
 _HTML = frozenset({"a", "b", "details", "div", "h1", "h2", "h3", "ol", "p", "pre", "span", "table", "ul"})
 
 
-def _with_groups(blocks: list[_Block], groups: list[_Block], lines: list[str]) -> list[_Block]:
+def _with_groups(blocks: list[Block], groups: list[Block], lines: list[str]) -> list[Block]:
     """Each group becomes one block. A very long one keeps its inner blocks, to be cut at their headings."""
     whole = [g for g in groups if g.kind == "comment" or sum(map(len, lines[g.start : g.end])) <= LONG_SECTION]
     starts = [group.start for group in whole]
@@ -140,9 +93,9 @@ def _with_groups(blocks: list[_Block], groups: list[_Block], lines: list[str]) -
     return sorted(merged, key=lambda block: (block.start, block.kind != "heading"))
 
 
-def _cuts(blocks: list[_Block], lines: list[str]) -> Iterator[tuple[int, tuple[str, ...], int]]:
+def _cuts(blocks: list[Block], lines: list[str]) -> Iterator[tuple[int, tuple[str, ...], int]]:
     """Where each section starts, with its headings and its first line of content."""
-    trail: list[_Block] = []
+    trail: list[Block] = []
     start = content = size = 0
     headings: tuple[str, ...] = ()
     has_text = after_group = False
@@ -175,18 +128,18 @@ def _cuts(blocks: list[_Block], lines: list[str]) -> Iterator[tuple[int, tuple[s
     yield start, headings, content
 
 
-def _is_text(block: _Block, lines: list[str]) -> bool:
+def _is_text(block: Block, lines: list[str]) -> bool:
     if block.kind == "paragraph" and block.end - block.start == 1:
         return not (_OPEN_TAG.fullmatch(lines[block.start].strip()) or _CLOSE_TAG.match(lines[block.start]))
-    return block.kind not in ("heading", "hr")
+    return block.kind not in ("heading", "ruler")
 
 
-def _may_part(block: _Block, lines: list[str], size: int) -> bool:
+def _may_part(block: Block, lines: list[str], size: int) -> bool:
     """A list, table or fence stays with the paragraph above it, which introduces it even without a colon."""
     return size > LONG_SECTION and block.kind == "paragraph" and "|" not in lines[block.start]
 
 
-def _follows_lead_in(block: _Block, lines: list[str], *, is_deeper: bool) -> bool:
+def _follows_lead_in(block: Block, lines: list[str], *, is_deeper: bool) -> bool:
     above = block.start - 1
     while above > 0 and _RULER.fullmatch(lines[above]):
         above -= 1

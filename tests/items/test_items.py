@@ -24,6 +24,8 @@ def items(box, call):
         ["## Banned\nNever do any of the following.\n\n### Force-push\nTo main.", "## Next\nText."],
         ["<style>\n# Inside\n- Tabs.\n\n# Too\n- Short.\n</style>", "<testing>\n- Pytest.\n</testing>"],
         ["One\n===\nText.", "Two\n---\nText."],
+        ["# Größe 大小\n```\n# in\n```\t", "# Next\nText."],
+        ["# Group\n<example>\n```sh\n\n# in a fence\n```", "# Next\n[link]: /target"],
         ["# List\n- a\n\n  # indented\n- b"],
     ],
 )
@@ -64,10 +66,27 @@ def test_content_picks_the_type_within_what_the_source_allows(items):
         ("# Tests\nUse pytest.\n# Tests\nMock nothing.", ["Tests: Use pytest", "Tests: Mock nothing"]),
         ("# Never\n## Push\nTo main.\n## Log\nCards.", ["Never › Push", "Never › Log"]),
         ("<code_style>\nUse tabs.\n</code_style>", ["Code style"]),
+        ("<rule>Use tabs</rule>", ["Rule: Use tabs"]),
+        ('<note kind="a">\nUse tabs.', ["Use tabs"]),
+        ("# 1. **Pass `**kwargs`** to [the _base class_](base.md):\nText.", ["Pass **kwargs to the base class"]),
+        ("# **src/** and **/api/users**\nText.", ["src/ and /api/users"]),
+        ("# 这是**重要**内容\nText.", ["这是重要内容"]),
     ],
 )
 def test_titles_are_specific(items, text, titles):
     assert [item["title"] for item in items(text)] == titles
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        *("Use <Button> not <button>", "<Button> props", "<Suspense>", "Return List<User>"),
+        *("**kwargs", "*args and **kwargs", "__init__.py", "type_", "--force", "~/.config", "!important"),
+        *("**/*.ts and **/*.js", "*.ts, *.js", "app/**/*", "Avoid SELECT *", "2 * 3 * 4"),
+    ],
+)
+def test_what_only_resembles_markup_stays_in_a_title(items, heading):
+    assert [item["title"] for item in items(f"## {heading}\nText.")] == [heading]
 
 
 def test_the_preview_points_out_doubtful_types(box, call):

@@ -15,20 +15,37 @@ _VAGUE = re.compile(
     r"|resumen|descripción|visão geral|übersicht|aperçu|обзор|概述|概要|개요)",
     re.IGNORECASE,
 )
-_MARKUP = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)|\*\*|`|</?[A-Za-z][\w-]*>$|^<[A-Za-z][\w-]*>|<!--|-->")
-_ORNAMENT = re.compile(r"^(?:\[[ xX]\]|[^\w.@/\"'(\[<$¿¡]|\.(?= )|[0-9]{1,2}[.)](?= ))+")
+# Stars, underscores and tags are markup only in pairs: `**kwargs`, `__init__` and `<Button>` are text.
+_MARKUP = re.compile(
+    r"""`[^`]+` | <!-- | --> | !?\[(?P<link>[^\[\]]*)\]\([^()]*\)
+    | (?<![A-Za-z0-9*/]) (?P<stars>\*{1,3}) (?![\s*] | /(?![\w/-]+\w\*) | \.\w+[ ,])  # not the stars of a glob
+      (?P<starred>(?:`[^`]*`|[^`])+?) (?<!\s) (?P=stars) (?![A-Za-z0-9*](?<!:\*\*.))
+    | (?<!\w) (?P<bars>__?) (?P<barred>[^\W_][^_`]*[ ][^_`]+) (?P=bars) (?!\w)
+    | (?:^|(?=<(?:b|i|em|strong|code|kbd)>)) <(?P<tag>[A-Za-z][\w-]*)(?:[ ][^<>]*)?> (?P<tagged>.*?) </(?P=tag)>""",
+    re.VERBOSE,
+)
+_ORNAMENT = re.compile(
+    r"(?:\[[ xX]\]|(?!\*+[./A-Za-z]|--[a-z]|~/|[!:][a-z])[^\w.@/\"'(\[<$¿¡`]|\.(?= )|_{3,}|[0-9]{1,2}[.)](?= ))*"
+)
+_NO_PROSE = re.compile(r"\s*+(?:```|~~~|(?:</?[A-Za-z][^<>]*>\s*)+$)")
 
 
 def plain(markdown: str) -> str:
     """A line without its emphasis, links, bullet or emoji."""
-    text = _MARKUP.sub(lambda found: found[1] or "", markdown[:400].strip())
-    return " ".join(_ORNAMENT.sub("", text).split()).rstrip(":：*_ ")
+    text = _MARKUP.sub(_unmarked, markdown[:400].strip())
+    return " ".join(_ORNAMENT.sub("", text, count=1).rstrip(":： ").replace("`", "").split())
+
+
+def _unmarked(found: re.Match[str]) -> str:
+    if found[0][0] == "`":
+        return found[0]
+    return _MARKUP.sub(_unmarked, found["link"] or found["starred"] or found["barred"] or found["tagged"] or "")
 
 
 def opening(lines: list[str], most: int = LONGEST) -> str:
     """The first sentence of prose."""
     for line in lines[:20]:
-        if not line.lstrip().startswith(("```", "~~~")) and (text := plain(line)):
+        if not _NO_PROSE.match(line) and (text := plain(line)):
             return shortened(re.split(r"(?<=[^\W\d]{3})\.(?: |$)|。", text, maxsplit=1)[0], most)
     return ""
 

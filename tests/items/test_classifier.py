@@ -77,6 +77,15 @@ def test_the_source_narrows_the_choice_and_the_content_picks(text, group, expect
     assert classify(text, group).type == expected
 
 
+def test_a_doubtful_section_of_an_on_demand_rule_is_manual():
+    examples = SECTIONS + labelled.read_sections(labelled.EXAMPLES / "sections")
+    verdicts = [classify(line, "on_demand") for example in examples for line in example.text.split("\n")]
+    doubtful = [verdict for verdict in verdicts if verdict.confidence < DOUBTFUL_BELOW]
+
+    assert {verdict.type for verdict in doubtful} == {"manual"}
+    assert "not clearly a pattern" in {verdict.reason for verdict in doubtful}
+
+
 def test_the_title_and_tags_of_a_memory_count():
     text = "Invoices are numbered per shop."
 

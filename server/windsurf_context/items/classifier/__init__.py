@@ -46,8 +46,11 @@ def classify(text: str, group: Group, *, title: str = "", tags: Sequence[str] = 
     if not reason:
         # Single words and the base rate are thin grounds, however lopsided the scores.
         return Verdict(_DEFAULTS[group], _NO_EVIDENCE_CONFIDENCE, "no clear sign of another type")
-    confidence = 1 / sum([exp(score - top_score) for score, _ in scored])
-    return Verdict(best.type, round(confidence, 2), reason)
+    odds = {weights.type: exp(score - top_score) for score, weights in scored}
+    confidence = round(1 / sum(odds.values()), 2)
+    if group == "on_demand" and best.type != "manual" and confidence < DOUBTFUL_BELOW:
+        return Verdict("manual", round(odds["manual"] / sum(odds.values()), 2), f"not clearly a {best.type}")
+    return Verdict(best.type, confidence, reason)
 
 
 def _score(weights: TypeWeights, cues: Mapping[str, float], words: Sequence[int], word_strength: float) -> float:

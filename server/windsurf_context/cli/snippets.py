@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from windsurf_context.clients import SERVERS
+from windsurf_context.clients import HOOKS, SERVERS
 from windsurf_context.core.settings import real
+from windsurf_context.export.settings_files import merged
 
 NAME = "windsurf-context"
 _VARIABLES = ("WINDSURF_CONTEXT_DB", "WINDSURF_CONTEXT_HOME", "WINDSURF_CONTEXT_SYSTEM_DIR")
@@ -38,19 +39,18 @@ def server_snippet(client: str, flags: Sequence[str]) -> Snippet:
     server = SERVERS[client]
     if server.add_command:
         words = server.add_command(NAME, command, environment)
-        return Snippet(server.where, subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words))
+        return Snippet("Run this once:", subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words))
     entry = {
         **server.extra,
         "command": command[0],
         "args": command[1:],
         **({"env": environment} if environment else {}),
     }
-    return Snippet(server.where, json.dumps({server.key: {NAME: entry}}, indent=2))
+    return Snippet(f"Merge this into {server.file()}:", merged(server.file(), "", {server.key: {NAME: entry}}).rstrip())
 
 
 def hook_snippet(flags: Sequence[str]) -> Snippet:
-    """Claude Code runs hooks with a POSIX shell, on Windows too."""
-    variables = [f"{name}={shlex.quote(value)}" for name, value in _environment().items()]
-    command = " ".join([*variables, shlex.join([*_program(), "context"]), '"$CLAUDE_PROJECT_DIR"', *flags])
+    file, build = next((hooks.file(), hooks.context_command) for hooks in HOOKS.values() if hooks.context_command)
+    command = build([*_program(), "context"], _environment(), flags)
     config = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": command}]}]}}
-    return Snippet("Merge this into ~/.claude/settings.json:", json.dumps(config, indent=2))
+    return Snippet(f"Merge this into {file}:", json.dumps(config, indent=2))

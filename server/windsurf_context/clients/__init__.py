@@ -1,9 +1,10 @@
 """The other agents. Each has one module with all that is known of it, and one row here."""
 
-from windsurf_context.clients import claude_code, claude_desktop, codex, copilot, cursor, windsurf
-from windsurf_context.clients.interface import Files, Server
+from windsurf_context.clients import claude_code, claude_desktop, codex, copilot, cursor, gemini, windsurf
+from windsurf_context.clients.interface import Files, Hooks, Server
 
-_ALL = [module.CLIENT for module in (claude_code, claude_desktop, cursor, copilot, codex, windsurf)]
+_ALL = [module.CLIENT for module in (claude_code, claude_desktop, cursor, copilot, codex, gemini, windsurf)]
 
 SERVERS: dict[str, Server] = {client.name: client.server for client in _ALL if client.server}
+HOOKS: dict[str, Hooks] = {client.name: client.hooks for client in _ALL if client.hooks}
 TARGETS: dict[str, Files] = {client.files.target: client.files for client in _ALL if client.files}

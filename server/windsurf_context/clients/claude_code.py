@@ -1,9 +1,14 @@
 """Claude Code: rules in .claude/rules, and skills for all that applies on demand."""
 
+import os
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-from windsurf_context.clients.interface import Applies, Client, Files, Rules, Server
+from windsurf_context.clients import dialect, places, shells
+from windsurf_context.clients.interface import Applies, Client, Event, Files, Hooks, Listener, Rules, Server
 from windsurf_context.clients.quoting import quoted
+
+_OWN_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 
 
 def _header(rule: Applies) -> list[str] | None:
@@ -14,6 +19,37 @@ def _add_command(name: str, command: Sequence[str], environment: Mapping[str, st
     variables = [word for key, value in environment.items() for word in ("--env", f"{key}={value}")]
     # --env takes several values, so another option must stand between it and the name.
     return ["claude", "mcp", "add", *variables, "--scope", "user", name, "--", *command]
+
+
+def _user(name: str) -> str:
+    return os.path.join(places.folder("CLAUDE_CONFIG_DIR", "~/.claude"), name)
+
+
+def _handler(words: Sequence[str]) -> dict[str, object]:
+    # On Windows its shell is Git Bash or PowerShell, whichever is there. With `args` it uses none.
+    command = {"command": words[0], "args": list(words[1:])} if shells.WINDOWS else {"command": shells.posix(words)}
+    return {"type": "command", **command, "timeout": dialect.SECONDS}
+
+
+def _context_command(words: Sequence[str], environment: Mapping[str, str], flags: Sequence[str]) -> str:
+    variables = [f"{name}={shells.posix([value])}" for name, value in environment.items()]
+    return " ".join([*variables, shells.posix(words), '"$CLAUDE_PROJECT_DIR"', *flags])
+
+
+def _event(told: Mapping[str, Any]) -> Event | None:
+    return dialect.event(told, reads=("Read",), writes=("Edit", "MultiEdit", "Write", "NotebookEdit"))
+
+
+def _instructions(start: str, folder: str) -> list[str]:
+    way = places.way_up(folder)
+    personal = _user("CLAUDE.md")
+    own = [file for file in places.existing(way, _OWN_FILES) if file != personal]
+    rules = dict.fromkeys([_user("rules"), *(os.path.join(step, ".claude", "rules") for step in way)])
+    return [personal, *(own or places.existing(way, ["AGENTS.md"])), *places.files_under(rules, ".md")]
+
+
+def _skills(start: str) -> list[str]:
+    return [_user("skills"), *(os.path.join(step, ".claude/skills") for step in places.way_up(start, ".git"))]
 
 
 CLIENT = Client(
@@ -27,5 +63,29 @@ CLIENT = Client(
         hides_agents_md=("CLAUDE.md", ".claude/CLAUDE.md"),
         runs_in_skills=r"(?m)(?:^|\s)!`|^```!",
     ),
-    Server("Run this once:", add_command=_add_command),
+    Server(
+        lambda: os.path.join(places.folder("CLAUDE_CONFIG_DIR", "~"), ".claude.json"),
+        extra={"type": "stdio"},
+        add_command=_add_command,
+    ),
+    Hooks(
+        lambda: _user("settings.json"),
+        (
+            Listener("SessionStart", parts=6),
+            Listener("SubagentStart", parts=6),
+            Listener("UserPromptSubmit", parts=2),
+            # Both, because one rule may be longer than one answer.
+            Listener("PreToolUse", "Read|Edit|MultiEdit|Write|NotebookEdit"),
+            Listener("PostToolUse", "Read|Edit|MultiEdit|Write|NotebookEdit"),
+        ),
+        _handler,
+        _event,
+        dialect.reply,
+        most=10_000,
+        instructions=_instructions,
+        skills=_skills,
+        follows_imports=True,
+        loads_on_write=False,
+        context_command=_context_command,
+    ),
 )

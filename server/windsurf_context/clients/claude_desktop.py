@@ -1,6 +1,6 @@
 """Claude Desktop, which reads no project files."""
 
+from windsurf_context.clients import places
 from windsurf_context.clients.interface import Client, Server
 
-_WHERE = "Merge this into claude_desktop_config.json (Settings > Developer > Edit Config):"
-CLIENT = Client("claude-desktop", server=Server(_WHERE))
+CLIENT = Client("claude-desktop", server=Server(lambda: places.application("Claude", "claude_desktop_config.json")))

@@ -1,5 +1,6 @@
 """GitHub Copilot in VS Code: instruction files in .github/instructions."""
 
+from windsurf_context.clients import places
 from windsurf_context.clients.interface import Applies, Client, Files, Rules, Server
 from windsurf_context.clients.quoting import quoted
 
@@ -21,7 +22,5 @@ CLIENT = Client(
         skills=".github/skills",
         rules=Rules(".github/instructions", ".instructions.md", _header),
     ),
-    Server(
-        'Merge this into the file that the command "MCP: Open User Configuration" opens:', "servers", {"type": "stdio"}
-    ),
+    Server(lambda: places.application("Code", "User", "mcp.json"), "servers", {"type": "stdio"}),
 )

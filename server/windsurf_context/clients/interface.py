@@ -1,9 +1,10 @@
 """What the rest of the program may ask about another agent."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Mode = Literal["always", "files", "described", "manual"]
+Moment = Literal["start", "prompt", "read", "write"]
 
 
 class Applies(NamedTuple):
@@ -46,14 +47,71 @@ class Files(NamedTuple):
 class Server(NamedTuple):
     """Where its MCP servers are set up."""
 
-    where: str
+    file: Callable[[], str]
+    """The user's settings file."""
     key: str = "mcpServers"
-    extra: Mapping[str, str] = {}
+    extra: Mapping[str, object] = {}
     add_command: Callable[[str, Sequence[str], Mapping[str, str]], list[str]] | None = None
     """Its own command for that, from the server's name, command and environment."""
+
+
+class Event(NamedTuple):
+    """What a hook was told, in no client's dialect."""
+
+    moment: Moment
+    conversation: str
+    folder: str
+    history: Literal["kept", "copied", "lost"] = "lost"
+    """At a start: what became of the context that hooks gave before. A copy has a new conversation's name."""
+    prompt: str = ""
+    files: Sequence[str] = ()
+    command: str = ""
+    """A shell command, whose words may name files."""
+    attached: Sequence[str] = ()
+    """The files that it put into the prompt itself."""
+
+
+class Listener(NamedTuple):
+    """One event that our hook is set up for."""
+
+    event: str
+    matcher: str = ""
+    parts: int = 1
+    """How many entries it gets, each of which carries as much as one may."""
+
+
+class Hooks(NamedTuple):
+    """How it runs a user's hooks, and what it has loaded without them."""
+
+    file: Callable[[], str]
+    listeners: Sequence[Listener]
+    handler: Callable[[Sequence[str]], dict[str, object]]
+    """The entry that runs these words."""
+    event: Callable[[Mapping[str, Any]], Event | None]
+    reply: Callable[[str, str], dict[str, object]]
+    """The answer to an event of this name that gives the model this text."""
+    most: int
+    """The characters of one answer that reach the model."""
+    instructions: Callable[[str, str], list[str]]
+    """The files that it has loaded when it began in one folder and has read a file in another."""
+    skills: Callable[[str], list[str]]
+    """The folders whose skills it offers when it began in this one."""
+    follows_imports: bool = False
+    """An `@path` in one of its instruction files loads that file too."""
+    loads_on_write: bool = True
+    """Writing a new file loads the AGENTS.md of its folders, as reading does."""
+    grouped: bool = True
+    """An event lists groups of entries, and not the entries themselves."""
+    frame: Mapping[str, object] = {}
+    """What else its hooks file must hold."""
+    approval: str = ""
+    """What the user must do before they run."""
+    context_command: Callable[[Sequence[str], Mapping[str, str], Sequence[str]], str] | None = None
+    """The shell command that prints the always-on rules at the start, from its words, environment and flags."""
 
 
 class Client(NamedTuple):
     name: str
     files: Files | None = None
     server: Server | None = None
+    hooks: Hooks | None = None

@@ -10,7 +10,7 @@ import platformdirs
 from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError, cause
 from windsurf_context.core.model import Scope
-from windsurf_context.core.screen import is_plain_name
+from windsurf_context.core.names import is_plain_name
 
 
 def real(path: str | Path) -> str:

@@ -8,7 +8,7 @@ from mcp.server.mcpserver import Context
 from mcp.types import INVALID_PARAMS
 
 from windsurf_context.core.errors import ContextError
-from windsurf_context.core.screen import printable
+from windsurf_context.core.names import printable
 from windsurf_context.mcp_server.session import settings_of
 from windsurf_context.mcp_server.voice import AGENT
 from windsurf_context.present import markdown

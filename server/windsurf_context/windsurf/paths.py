@@ -4,7 +4,7 @@ import os
 import re
 from urllib.parse import unquote
 
-from windsurf_context.core.screen import is_plain_name
+from windsurf_context.core.names import is_plain_name
 from windsurf_context.core.settings import real
 
 _URI = re.compile(

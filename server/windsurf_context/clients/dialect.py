@@ -1,0 +1,32 @@
+"""The hook protocol that Claude Code began, and that the others follow with changes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from windsurf_context.clients.interface import Event
+
+SECONDS = 10
+"""How long a client is to wait for our hook."""
+UNCAPPED = 48_000
+"""The most that one answer holds where the client sets no limit."""
+
+
+def event(told: Mapping[str, Any], reads: Sequence[str], writes: Sequence[str]) -> Event | None:
+    """`reads` and `writes` are the names of its tools."""
+    # A subagent shares the session, but has a context of its own.
+    common = Event("start", f"{told['session_id']}/{told.get('agent_id', '')}", told["cwd"])
+    match told["hook_event_name"]:
+        case "SessionStart" | "SubagentStart":
+            source = told.get("source")
+            return common._replace(history="kept" if source == "resume" else "copied" if source == "fork" else "lost")
+        case "UserPromptSubmit":
+            return common._replace(moment="prompt", prompt=told["prompt"])
+        case "PreToolUse" | "PostToolUse" if told["tool_name"] in (*reads, *writes):
+            given = told["tool_input"]
+            files = [given[key] for key in ("file_path", "notebook_path") if key in given]
+            return common._replace(moment="read" if told["tool_name"] in reads else "write", files=files)
+    return None
+
+
+def reply(event_name: str, text: str) -> dict[str, object]:
+    return {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": text}}

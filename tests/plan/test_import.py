@@ -147,15 +147,17 @@ def test_a_skill_keeps_its_copy_of_a_file_that_cannot_be_read(box, call):
 
 def test_a_deleted_sub_folder_of_rules_stops_applying_whatever_its_name(box, call):
     folder = box.rule("workflows/a", "Text.").parent
+    box.rule("other", "Other.", "manual")
     call("import_workspace")
     shutil.rmtree(folder)
     call("import_workspace")
     assert served(call) == ""
 
 
-def test_a_better_classifier_never_overrides_a_correction(call, style, monkeypatch):
+def test_a_better_classifier_never_overrides_a_correction(box, call, style, monkeypatch):
     call("import_workspace", types={ids(call)["Naming"]: "decision"})
     monkeypatch.setattr(build, "classify", lambda *args, **kwargs: Verdict("config", 0.99, "a better model"))
+    box.rule("style", STYLE + " Always.")
     call("import_workspace")
     types = {item["title"]: item["type"] for item in call("search_context", query="naming errors")["items"]}
     assert types == {"Naming": "decision", "Errors": "config"}
@@ -180,9 +182,10 @@ def test_deleting_the_windsurf_folder_loses_nothing_until_prune(box, call, style
 
 
 def test_a_rule_deleted_on_purpose_stops_applying_until_it_is_back(box, call, style):
+    box.rule("other", "Other.", "manual")
     call("import_workspace")
     style.unlink()
-    assert imported(call) == {"missing": 3}
+    assert imported(call) == {"missing": 3, "unchanged": 1}
     assert "no longer served" in call.text
     assert served(call) == ""
     box.rule("style", STYLE)

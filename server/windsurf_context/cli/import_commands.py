@@ -1,4 +1,4 @@
-"""list, preview, import and undo."""
+"""list, preview, import, undo, redo and history."""
 
 import sys
 from dataclasses import replace
@@ -60,10 +60,10 @@ def _draft(workspace: str, include_global: bool, include_enterprise: bool, **cho
 @options.as_json
 def list_command(workspace: str, files: tuple[str, ...], detail: Detail, as_json: bool, **scopes: bool) -> None:
     """List the Windsurf context on disk. With --file, only what applies to that file."""
-    from windsurf_context.service import importing
+    from windsurf_context.service import listing
 
     with progress_bar() as progress:
-        result = importing.list_sources(request_for(workspace, scopes, progress), files, detail)
+        result = listing.list_sources(request_for(workspace, scopes, progress), files, detail)
     options.show(result, as_json, import_display.listing)
 
 
@@ -75,9 +75,9 @@ def list_command(workspace: str, files: tuple[str, ...], detail: Detail, as_json
 @options.as_json
 def preview(workspace: str, only: tuple[str, ...], detail: Detail, as_json: bool, **arguments: Any) -> None:
     """Show what an import would add, update and remove. Writes nothing."""
-    from windsurf_context.service import importing
+    from windsurf_context.service import previewing
 
-    result = importing.preview(_draft(workspace, **arguments), detail, only)
+    result = previewing.preview(_draft(workspace, **arguments), detail, only)
     options.show(result, as_json, import_display.plan)
 
 
@@ -89,12 +89,12 @@ def preview(workspace: str, only: tuple[str, ...], detail: Detail, as_json: bool
 @options.as_json
 def import_command(workspace: str, plan_id: str | None, yes: bool, as_json: bool, **arguments: Any) -> None:
     """Import a workspace, or bring its import up to date. On a terminal it asks first."""
-    from windsurf_context.service import importing
+    from windsurf_context.service import importing, previewing
 
     draft = _draft(workspace, **arguments)
     asks = sys.stdin.isatty() and not yes
     if asks or not as_json:
-        shown = importing.preview(draft).result
+        shown = previewing.preview(draft).result
         display = Display(stderr=as_json or asks)
         import_display.plan_in_brief(display, shown)
         if asks:
@@ -106,23 +106,47 @@ def import_command(workspace: str, plan_id: str | None, yes: bool, as_json: bool
     options.show(result, as_json)
 
 
-@click.command()
-@options.workspace
-@click.option("--import-id", type=int, metavar="ID", help="Default: the workspace's latest import.")
-@options.scopes
-@options.yes
-@options.as_json
-def undo(workspace: str, import_id: int | None, yes: bool, as_json: bool, **scopes: bool) -> None:
-    """Take back an import. Saved Memories stay. On a terminal it asks before it drops a rule's only copy."""
+_swap_options = options.together(
+    options.workspace,
+    click.option("--import-id", type=int, metavar="ID", help="Default: the latest."),
+    options.scopes,
+    # Neither asks, since each takes the other back. Scripts pass it all the same.
+    click.option("-y", "--yes", is_flag=True, hidden=True, expose_value=False),
+    options.as_json,
+)
+
+
+def _swap(workspace: str, import_id: int | None, as_json: bool, redo: bool, **scopes: bool) -> None:
     from windsurf_context.service import undoing
 
-    request = request_for(workspace, scopes, must_exist=False)
-    try:
-        result = undoing.undo(request, import_id, spare_only_copies=sys.stdin.isatty() and not yes)
-    except undoing.OnlyCopy as warning:
-        options.confirm(f"{warning} Undo anyway?", default=False)
-        result = undoing.undo(request, import_id)
-    options.show(result, as_json)
+    options.show(undoing.undo(request_for(workspace, scopes, must_exist=False), import_id, redo=redo), as_json)
 
 
-COMMANDS = [list_command, preview, import_command, undo]
+@click.command()
+@_swap_options
+def undo(**arguments: Any) -> None:
+    """Take back an import. No text is lost, and saved Memories stay."""
+    _swap(**arguments, redo=False)
+
+
+@click.command()
+@_swap_options
+def redo(**arguments: Any) -> None:
+    """Take back an undo."""
+    _swap(**arguments, redo=True)
+
+
+@click.command()
+@click.argument("path")
+@options.workspace
+@options.scopes
+@options.as_json
+def history(path: str, workspace: str, as_json: bool, **scopes: bool) -> None:
+    """Print each stored version of a rule's file, also if it was deleted, pruned or undone."""
+    from windsurf_context.service import undoing
+
+    answer = undoing.earlier_versions(request_for(workspace, scopes, must_exist=False), path)
+    options.show(answer, as_json, import_display.versions)
+
+
+COMMANDS = [list_command, preview, import_command, undo, redo, history]

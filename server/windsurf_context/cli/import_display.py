@@ -9,19 +9,36 @@ from rich.text import Text
 
 from windsurf_context.cli.display import STYLES, Display
 from windsurf_context.cli.voice import TERMINAL
-from windsurf_context.core.wording import shortened
+from windsurf_context.core.names import printable
+from windsurf_context.core.wording import counted, shortened, some_of
+from windsurf_context.present.markdown import is_crowded
 from windsurf_context.service.results import ItemEntry
-from windsurf_context.service.results.importing import Listing, Preview, SourceEntry
+from windsurf_context.service.results.history import Versions
+from windsurf_context.service.results.importing import Listing, Preview, SetupEntry, SourceEntry, WarningKind
 
 _MOST_SOURCES_IN_BRIEF = 30
-_OVERSIZED = "Over Windsurf's size limits, and imported whole. `list` shows where it stopped reading."
 
 
 def _attention(display: Display, result: Listing | Preview, warnings: Iterable[Mapping[str, Any]]) -> None:
-    display.notes("Warnings", warnings, "yellow")
+    display.table(["Set-up file*", "Role", "Runs*"], map(_setup_row, result["setup"]))
+    crowded = {kind["code"]: kind for kind in result["warning_kinds"] if is_crowded(kind)}
+    warnings = [warning for warning in warnings if warning["code"] not in crowded]
+    display.notes("Warnings", [*map(_in_one_line, crowded.values()), *warnings], "yellow")
+    if crowded:
+        display.say("`windsurf-context preview --only PATH` shows each warning of a file.\n", "dim")
     display.notes("Skipped", result["skipped"], "yellow")
     withheld = ({"message": f"{e['message']} Needs {TERMINAL.argument(e['argument'])}."} for e in result["withheld"])
     display.notes("Withheld", withheld, "blue")
+
+
+def _setup_row(entry: SetupEntry) -> list[str]:
+    runs = "\n".join(f"{hook['event']}: {printable(hook['command'])}" for hook in entry.get("hooks", ()))
+    return [entry["path"], ", ".join(filter(None, [entry["role"], entry.get("action")])), runs]
+
+
+def _in_one_line(kind: WarningKind) -> dict[str, str]:
+    about = f"{kind['code']}: {kind['count']:,} in {counted(kind['files'], 'file')}"
+    return {"path": about, "message": f"Such as {kind['paths'][0]}: {kind['example']}"}
 
 
 def listing(display: Display, result: Listing) -> None:
@@ -34,7 +51,8 @@ def listing(display: Display, result: Listing) -> None:
         if "text" in source:
             display.console.print(Text(source["path"], "bold cyan"))
             display.indented(source["text"] + "\n")
-    _attention(display, result, ({"path": s["path"], **warning} for s in sources for warning in s["warnings"]))
+    warned: list[SourceEntry | SetupEntry] = [*sources, *result["setup"]]
+    _attention(display, result, ({"path": s["path"], **warning} for s in warned for warning in s["warnings"]))
 
 
 def plan(display: Display, result: Preview) -> None:
@@ -79,11 +97,7 @@ def plan_in_brief(display: Display, result: Preview) -> None:
     if rest := groups[_MOST_SOURCES_IN_BRIEF:]:
         rows.append([Text(f"and {len(rest):,} more, which `preview` lists", "dim"), "", ""])
     display.table(["Source*", "Applies*", "Items"], rows)
-    # These need no action, and there can be dozens.
-    sizes = ("size_limit", "total_limit")
-    oversized = dict.fromkeys(warning["path"] for warning in result["warnings"] if warning["code"] in sizes)
-    others = (warning for warning in result["warnings"] if warning["code"] not in sizes)
-    _attention(display, result, [*others, *({"path": path, "message": _OVERSIZED} for path in oversized)])
+    _attention(display, result, result["warnings"])
 
 
 def _kind(entry: SourceEntry | ItemEntry) -> str:
@@ -100,3 +114,13 @@ def _applies(entry: SourceEntry | ItemEntry) -> str:
     }[entry["trigger"]]
     directory = entry.get("directory", "")
     return f"{when}, under {directory}/" if directory and directory[:2] != ".." and entry["kind"] != "agents" else when
+
+
+def versions(display: Display, result: Versions) -> None:
+    for version in result["versions"]:
+        facts = [version["imported_at"], "in use" if version["in_use"] else "", version["trigger"], *version["globs"]]
+        display.say(", ".join(filter(None, facts)) or "earlier", "bold cyan")
+        for text in filter(None, [version["description"], version["text"]]):
+            display.console.out(text + "\n", highlight=False)
+        if files := [str(file["path"]) for file in version["support_files"]]:
+            display.say(f"With {some_of(files, 20)}, which --json has in full.\n", "dim")

@@ -1,4 +1,4 @@
-"""search, and memory list, add, edit, forget and restore."""
+"""search, and memory list, add, edit, forget, restore and erase."""
 
 import sys
 from pathlib import Path
@@ -133,6 +133,26 @@ def search(
         raise click.UsageError(f"There is no folder {workspace}. Put a query of several words in quotes.")
     result = searching.search_context(request_for(workspace or ".", scopes, must_exist=False), query, item_type, limit)
     options.show(result, as_json, memory_display.found)
+
+
+@memory.command()
+@_memory_id
+@options.workspace
+@options.yes
+@options.as_json
+def erase(memory_id: str, workspace: str, yes: bool, as_json: bool) -> None:
+    """Remove a Memory and all its earlier texts from the store, for good."""
+    from windsurf_context.service import memories
+
+    request = request_for(workspace, must_exist=False)
+    if not yes:
+        if not sys.stdin.isatty():
+            raise click.UsageError("Erasing cannot be undone. Pass --yes, or run it on a terminal.")
+        question = (
+            f"Erase the Memory {memory_id!a} for good, and any copy of the store from before an upgrade that holds it?"
+        )
+        options.confirm(question, default=False)
+    options.show(memories.erase(request, memory_id), as_json)
 
 
 COMMANDS = [search, memory]

@@ -10,6 +10,7 @@ _COMMANDS = {
     "edit": "memory edit ID",
     "restore": "memory restore ID",
     "forget": "memory forget ID",
+    "history": "history PATH",
     "move": "move OLD NEW",
 }
 

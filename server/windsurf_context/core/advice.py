@@ -3,8 +3,8 @@
 from typing import Literal, NamedTuple
 
 Operation = Literal[
-    "again", "list", "preview", "import", "undo", "recall", "search", "edit", "restore", "forget", "export",
-    "workspaces", "move", "doctor",
+    "again", "list", "preview", "import", "undo", "redo", "history", "recall", "search", "edit", "restore", "forget",
+    "export", "workspaces", "move", "doctor",
 ]  # fmt: skip
 
 

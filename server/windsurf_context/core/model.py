@@ -23,6 +23,9 @@ SHARED = ""
 SAVED = "(saved)"
 """The path of a Memory that was saved here, and so came from no file."""
 
+POSITIONAL = "~"
+"""Ends the key of a Memory that only its position tells from others in its file."""
+
 Progress = Callable[[str, int, int], None]
 """Called with a stage, the steps done and their total (0 if unknown). It raises to cancel the work."""
 
@@ -130,6 +133,17 @@ class Item:
     imported_at: str = field(default="", compare=False)
 
 
+class Choice(NamedTuple):
+    """What the user decided about an item, with hashes that know it again when it comes back, here or elsewhere."""
+
+    id: str
+    anchor: str
+    fingerprint: str
+    excluded: bool
+    type: ItemType | None
+    sentences: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, slots=True)
 class Record:
     """A source with its items: the unit that the store writes, and that an undo brings back."""
@@ -139,8 +153,8 @@ class Record:
     state: State = "present"
     excluded: bool = False
     """The whole path was excluded, so sections that are added later are too."""
-    pinned: bool = False
-    """A Memory that the user saved, edited or forgot. No import or undo touches it."""
+    choices: tuple[Choice, ...] = ()
+    """They outlive their items, and even the file: a record may hold nothing else."""
 
     @property
     def kept(self) -> list[Item]:
@@ -150,6 +164,26 @@ class Record:
     def text(self) -> str:
         """The source's body, less its excluded items."""
         return join_pieces((item.lines, item.text) for item in self.items if item.text)
+
+
+Status = Literal["active", "forgotten", "replaced", "erased"]
+
+
+class Memory(NamedTuple):
+    """A Memory that the user saved, edited or forgot. It is kept apart from imports, so no plan or undo reaches it."""
+
+    number: int
+    source: Source
+    """Its path, record and identity are those of the file's record that it came from, if any."""
+    item: Item
+    """The current revision."""
+    status: Status
+    filed_text: str
+    """What that file's record said."""
+
+    @property
+    def record(self) -> Record:
+        return Record(self.source, (self.item,))
 
 
 def join_pieces(pieces: Iterable[tuple[tuple[int, int], str]]) -> str:
@@ -221,6 +255,8 @@ class Plan:
     state_id: str
     """Covers the disk and the store, but not the caller's choices."""
     changes: tuple[Change, ...]
+    owned: tuple[Memory, ...] = ()
+    """The user's own versions of Memories that are on disk too."""
 
     @property
     def has_changes(self) -> bool:

@@ -10,7 +10,7 @@ from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import Choices
 from windsurf_context.mcp_server import arguments as a
 from windsurf_context.mcp_server.session import can_ask, paged, reply, request_of, settings_of
-from windsurf_context.service import importing, undoing, workspaces
+from windsurf_context.service import importing, listing, previewing, undoing, workspaces
 from windsurf_context.service.results.importing import Imported, Listing, Preview, Workspaces
 
 
@@ -26,7 +26,7 @@ def list_windsurf_rules(
     """List the Windsurf (Devin Desktop) rules, AGENTS.md files, workflows, skills and Memories on disk, with their
     triggers and warnings. With `files`, only those that apply to them. Needs no import and writes nothing."""
     request = request_of(ctx, workspace, include_global, include_enterprise)
-    return paged(ctx, cursor, importing.list_sources, request, files or [], detail)
+    return paged(ctx, cursor, listing.list_sources, request, files or [], detail)
 
 
 def preview_import(
@@ -47,7 +47,7 @@ def preview_import(
     to import or migrate from Windsurf. Writes nothing; pass its `plan_id` to `import_workspace`."""
     request = request_of(ctx, workspace, include_global, include_enterprise)
     choices = Choices.of(exclude, include, types, prune, memory_workspaces)
-    return paged(ctx, cursor, importing.preview_of, request, choices, detail, only or [])
+    return paged(ctx, cursor, previewing.preview_of, request, choices, detail, only or [])
 
 
 class Consent(BaseModel):
@@ -117,13 +117,13 @@ def undo_import(
     ctx: Context,
     workspace: a.Workspace = None,
     import_id: Annotated[int | None, Field(description="Default: the workspace's latest import.")] = None,
+    redo: Annotated[bool, Field(description="Take back an undo instead.")] = False,
     include_global: a.IncludeGlobal = False,
     include_enterprise: a.IncludeEnterprise = False,
 ) -> Annotated[CallToolResult, Imported]:
-    """Take back an import. Saved Memories stay, but rules whose files were deleted since are lost. An import of global
-    or enterprise rules needs the same argument."""
+    """Take back an import. No text is lost. An import of global or enterprise rules needs the same argument."""
     request = request_of(ctx, workspace, include_global, include_enterprise, must_exist=False)
-    return reply(undoing.undo(request, import_id))
+    return reply(undoing.undo(request, import_id, redo=redo))
 
 
 def list_workspaces(ctx: Context, cursor: a.Cursor = None) -> Annotated[CallToolResult, Workspaces]:

@@ -75,7 +75,10 @@ def _token(call: str, result: Json) -> str:
 
 def _cut(result: Json, start: tuple[int, int]) -> tuple[dict[str, Any], tuple[int, int] | None]:
     """One page, and where the next one starts."""
-    page: dict[str, Any] = {key: [] if key in SECTIONS else _bounded(value) for key, value in result.items()}
+    page: dict[str, Any] = {
+        key: [] if key in SECTIONS else value if key == "warning_kinds" else _bounded(value)
+        for key, value in result.items()
+    }
     room = _ROOM - size(page)
     placed: list[tuple[str, tuple[int, int]]] = []
     end = None

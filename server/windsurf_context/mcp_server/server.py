@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from windsurf_context import __version__
 from windsurf_context.core.errors import ContextError
-from windsurf_context.core.screen import printable
+from windsurf_context.core.names import printable
 from windsurf_context.core.settings import Settings
 from windsurf_context.core.wording import shortened
 from windsurf_context.mcp_server import export_tools, import_tools, memory_tools, prompts, recall_tools

@@ -9,6 +9,8 @@ AGENT = Voice(
         "preview": "call `preview_import`",
         "import": "call `import_workspace`",
         "undo": "call `undo_import`",
+        "redo": "call `undo_import` with `redo`",
+        "history": "have the user run `windsurf-context history PATH`",
         "recall": "call `get_context`",
         "search": "call `search_context`",
         "edit": "pass its `id` to `save_memory`",

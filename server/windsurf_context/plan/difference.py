@@ -6,35 +6,51 @@ from dataclasses import replace
 
 from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
-from windsurf_context.core.model import Action, Change, Choices, Fate, Item, Plan, Record, Source, Step, digest
+from windsurf_context.core.model import (
+    Action,
+    Change,
+    Choice,
+    Choices,
+    Fate,
+    Item,
+    Memory,
+    Plan,
+    Record,
+    Source,
+    Step,
+    digest,
+)
 from windsurf_context.core.wording import some_of
 from windsurf_context.items.build import corrected, uncorrected
 from windsurf_context.items.outline import kept_texts
-from windsurf_context.plan.matching import Moved, match_items, match_renamed, moved_choices
+from windsurf_context.plan.choices import Strays, choices_in, inherited_choices, updated
+from windsurf_context.plan.matching import match_in_place, match_items, match_renamed
 
 
 def make_plan(
-    fresh: Sequence[Record], stored: Sequence[Record], choices: Choices, fate_of: Callable[[Record], Fate]
+    fresh: Sequence[Record],
+    stored: Sequence[Record],
+    choices: Choices,
+    fate_of: Callable[[Record], Fate],
+    owned: Sequence[Memory] = (),
 ) -> Plan:
-    unmatched = {record.source.key: record for record in stored}
-    befores = [unmatched.pop(record.source.key, None) for record in fresh]
-    fates = {key: fate_of(record) for key, record in unmatched.items()}
-
-    newcomers = [index for index, before in enumerate(befores) if before is None]
-    gone = [record for key, record in unmatched.items() if fates[key] != "unreadable"]
-    for new, old in match_renamed([fresh[index] for index in newcomers], gone).items():
-        befores[newcomers[new]] = unmatched.pop(gone[old].source.key)
+    """`fresh` is without the Memories that `owned` stands in for."""
+    continued = match_in_place(fresh, stored)
+    fates = {old: fate_of(stored[old]) for old in sorted(set(range(len(stored))) - set(continued.values()))}
+    newcomers = [index for index in range(len(fresh)) if index not in continued]
+    gone = [old for old, fate in fates.items() if fate != "unreadable"]
+    for new, old in match_renamed([fresh[i] for i in newcomers], [stored[i] for i in gone]).items():
+        continued[newcomers[new]] = gone[old]
+        del fates[gone[old]]
 
     taken = {item.id for record in stored for item in record.items}
-    pairs = list(zip(fresh, befores, strict=True))
-    moved = moved_choices([*pairs, *((None, unmatched[key]) for key in unmatched if fates[key] != "unreadable")])
-    changes = [_for_present(record, before, choices, taken, moved) for record, before in pairs]
-    changes += (
-        _for_absent(record, fates[key], choices)
-        for key, record in unmatched.items()
-        if fates[key] != "unasked" and not record.pinned
-    )
-    _check_choices(choices, changes)
+    taken.update(choice.id for record in stored for choice in record.choices)
+    taken.update(memory.item.id for memory in owned)
+    pairs = [(record, stored[continued[i]] if i in continued else None) for i, record in enumerate(fresh)]
+    strays = Strays([*pairs, *((None, stored[old]) for old, fate in fates.items() if fate != "unreadable")])
+    changes = [_for_present(record, before, choices, taken, strays) for record, before in pairs]
+    changes += (_for_absent(stored[old], fate, choices) for old, fate in fates.items() if fate != "unasked")
+    _check_choices(choices, changes, owned)
     changes.sort(key=lambda change: (_SCOPE_ORDER[change.source.scope], change.source.kind == "memory"))
 
     state_id = digest(
@@ -42,7 +58,7 @@ def make_plan(
         *(_state_of(change.before) for change in changes),
     )
     outcome = digest(state_id, *(_state_of(change.after) for change in changes))
-    return Plan(outcome[:12], state_id[:12], tuple(changes))
+    return Plan(outcome[:12], state_id[:12], tuple(changes), tuple(owned))
 
 
 _SCOPE_ORDER = {"workspace": 0, "global": 1, "enterprise": 2}
@@ -55,35 +71,43 @@ def _state_of(record: Record | None) -> object:
     return record.source.key, record.source.content_hash, record.state, record.excluded, items
 
 
-def _for_present(fresh: Record, before: Record | None, choices: Choices, taken: set[str], moved: Moved) -> Change:
-    if before and before.pinned:
-        untouched = tuple(Step("excluded" if item.excluded else "unchanged", item, item) for item in before.items)
-        return Change(before.source, before, before, untouched, undoable=False)
+def _for_present(fresh: Record, before: Record | None, choices: Choices, taken: set[str], strays: Strays) -> Change:
     source = _with_unread_support(fresh.source, before)
     old_items = before.items if before else ()
-    pairs = match_items(fresh.items, old_items)
-    path_excluded = _decide(source.path, choices, before is not None and before.excluded)
+    olds = {new: old_items[old] for new, old in match_items(fresh.items, old_items).items()}
+    earlier = choices_in(before)
+    inherited = inherited_choices(fresh, olds, earlier, strays)
+    was_excluded = before.excluded if before else 2 * sum(s.whole_file for s in inherited.values()) > len(fresh.items)
+    path_excluded = _decide(source.path, choices, was_excluded)
     reapplied = before is not None and (applies_differently(before.source, source) or before.state == "retired")
 
     steps = []
     uses: Counter[str] = Counter()
+    free_ids = {choice.id for choice in earlier} - {old.id for old in olds.values()}
     for index, item in enumerate(fresh.items):
-        old = old_items[pairs[index]] if index in pairs else None
-        if old is None:
-            origin = moved.get((source.owner, source.scope, item.fingerprint), item)
-            item = corrected(item, origin.type) if origin.corrected else item
-            item = replace(item, id=_new_id(source, item, uses, taken), excluded=path_excluded or origin.excluded)
+        old, choice = olds.get(index), inherited[index].choice if index in inherited else None
+        if old:
+            item_id, excluded, chosen_type = old.id, old.excluded, old.type if old.corrected else None
         else:
-            item = replace(corrected(item, old.type) if old.corrected else item, id=old.id, excluded=old.excluded)
-        item = _with_choices(item, source, choices)
+            item_id = choice.id if choice and choice.id in free_ids else _new_id(source, item, uses, taken)
+            free_ids.discard(item_id)
+            excluded, chosen_type = path_excluded and not choice, choice.type if choice else None
+        item = replace(item, id=item_id, excluded=excluded or (choice is not None and choice.excluded))
+        item = _with_choices(corrected(item, chosen_type) if chosen_type else item, source, choices)
         action = action_for(item, old, reapplied=reapplied)
         steps.append(
             Step(action, replace(item, imported_at=old.imported_at) if old and action == "unchanged" else item, old)
         )
-    after = _record(Record(source, ()), steps, path_excluded)
-    continued = set(pairs.values())
-    steps += (Step("remove", old, old) for i, old in enumerate(old_items) if i not in continued and not old.excluded)
+    overridden = {steps[index].item.id for index in inherited}
+    after = _record(Record(source, ()), steps, path_excluded, _for_path(earlier, source, choices), overridden)
+    continued = {old.id for old in olds.values()}
+    steps += (Step("remove", old, old) for old in old_items if old.id not in continued and not old.excluded)
     return _change(source, before, after, steps)
+
+
+def _for_path(earlier: list[Choice], source: Source, choices: Choices) -> list[Choice]:
+    """What is said of a path holds for its absent items too."""
+    return [choice._replace(excluded=_decide(source.path, choices, choice.excluded)) for choice in earlier]
 
 
 def _with_unread_support(source: Source, before: Record | None) -> Source:
@@ -95,17 +119,35 @@ def _with_unread_support(source: Source, before: Record | None) -> Source:
     return replace(source, support=tuple(sorted([*source.support, *stored])))
 
 
+def with_choices_of(other: Record, record: Record) -> Record:
+    """A record that also has the exclusions and types that were chosen for another copy of its file."""
+    olds = match_items(record.items, other.items)
+    steps = []
+    for index, item in enumerate(record.items):
+        old = other.items[olds[index]] if index in olds else replace(item, excluded=other.excluded)
+        chosen = corrected(item, old.type) if old.corrected else item
+        steps.append(Step("update", replace(chosen, excluded=item.excluded or old.excluded), item))
+    return _record(record, steps, record.excluded or other.excluded, choices_in(record) + choices_in(other), set())
+
+
 def _for_absent(before: Record, fate: Fate, choices: Choices) -> Change:
     source = before.source
+    path_excluded = _decide(source.path, choices, before.excluded)
+    earlier = _for_path(choices_in(before), source, choices)
     if fate == "emptied" or (choices.prune and fate != "unreadable"):
-        return _change(source, before, None, [Step("remove", item, item) for item in before.kept])
+        named = [_with_choices(item, source, choices) for item in before.items]
+        left = updated(earlier, named, set())
+        # A Memory's key may pass to the one that moves up in its file.
+        bare = replace(source, support=(), record=left[0].id if left and source.record else source.record)
+        after = Record(bare, (), "retired", path_excluded, left) if left or path_excluded else None
+        return _change(source, before, after, [Step("remove", item, item) for item in before.kept])
     steps = []
     for old in before.items:
         # An excluded item's text is gone with its file, so nothing can bring it back.
         item = old if old.excluded else _with_choices(old, source, choices)
         action = action_for(item, old)
         steps.append(Step("missing" if action == "unchanged" and fate != "unreadable" else action, item, old))
-    after = _record(before, steps, _decide(source.path, choices, before.excluded))
+    after = _record(before, steps, path_excluded, earlier, set())
     if before.state != "retired" and (fate == "missing" or fate == "retired"):
         after = replace(after, state=fate)
     return _change(source, before, after, [step for step in steps if step.action != "excluded"])
@@ -152,14 +194,19 @@ def _with_choices(item: Item, source: Source, choices: Choices) -> Item:
     return item
 
 
-def _record(base: Record, steps: list[Step], path_excluded: bool) -> Record:
+def _record(
+    base: Record, steps: list[Step], path_excluded: bool, earlier: list[Choice], overridden: set[str]
+) -> Record:
     """What is stored. Of an excluded item that is only what recognises it next time, and headings that others need."""
     items = tuple(step.item for step in steps)
+    noted = updated(earlier, items, overridden)
     if any(item.excluded for item in items):
         texts = zip(items, kept_texts(items), strict=True)
         items = tuple(replace(item, title="", text=text) if item.excluded else item for item, text in texts)
-    source = replace(base.source, support=()) if all(item.excluded for item in items) else base.source
-    return Record(source, items, base.state, path_excluded)
+    left_out = all(item.excluded for item in items) if items else path_excluded
+    return Record(
+        replace(base.source, support=()) if left_out else base.source, items, base.state, path_excluded, noted
+    )
 
 
 def _change(source: Source, before: Record | None, after: Record | None, steps: list[Step]) -> Change:
@@ -172,17 +219,25 @@ def _outline(record: Record | None) -> object:
     if record is None:
         return None
     excluded = {(item.id, item.corrected and item.type) for item in record.items if item.excluded}
-    return record.source.path, record.state, record.excluded, excluded, [item.id for item in record.kept]
+    chosen = {(choice.id, choice.excluded, choice.type) for choice in choices_in(record)}
+    kept = [item.id for item in record.kept], record.source.support
+    return record.source.key, record.state, record.excluded, excluded, chosen, kept
 
 
-def _check_choices(choices: Choices, changes: list[Change]) -> None:
+def _check_choices(choices: Choices, changes: list[Change], owned: Sequence[Memory]) -> None:
     if not (choices.exclude or choices.include or choices.types):
         return
     if both := choices.exclude & choices.include:
         raise ContextError(f"{some_of(sorted(both))} is both excluded and included. Choose one.")
+    named = choices.exclude | choices.include | choices.types.keys()
+    if theirs := named.intersection(memory.item.id for memory in owned):
+        raise ContextError(
+            f"The Memory {min(theirs)} was edited or forgotten here, so imports leave it alone.",
+            Do("edit", after="to change it or bring it back"),
+        )
     ids = {step.item.id for change in changes for step in change.steps}
     ids.update(item.id for change in changes if change.before for item in change.before.items)
-    paths = {change.source.path for change in changes}
+    paths = {change.source.path for change in changes} | {memory.source.path for memory in owned}
     if unknown := ((choices.exclude | choices.include) - ids - paths) | (choices.types.keys() - ids):
         given = min(unknown)
         near = sorted(path for path in paths if given in path or given.endswith(f"/{path}"))
@@ -192,10 +247,3 @@ def _check_choices(choices: Choices, changes: list[Change]) -> None:
             Do("preview", after="with the same scopes to see the ids and paths; a type needs an id"),
             code="unknown_choice",
         )
-    named = choices.exclude | choices.include | choices.types.keys()
-    for item in (item for change in changes if change.before and change.before.pinned for item in change.before.items):
-        if item.id in named:
-            raise ContextError(
-                f"The Memory {item.id} was edited or forgotten here, so imports leave it alone.",
-                Do("edit", after="to change it or bring it back"),
-            )

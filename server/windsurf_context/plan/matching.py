@@ -2,16 +2,18 @@
 
 import posixpath
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from difflib import SequenceMatcher
 from typing import TypeVar
 
-from windsurf_context.core.model import Item, Record
+from windsurf_context.core.model import POSITIONAL, Item, Memory, Record, Source
 from windsurf_context.windsurf.locations import without_brand
 
 T = TypeVar("T")
-Moved = dict[tuple[str, str, str], Item]
-"""By owner, scope and fingerprint."""
 _COMMON = 20
+_MOST_COMPARED = 200
+_WORDS_COMPARED = 200
+_ALIKE = 0.6
 
 
 def _pair(new: Sequence[T], old: Sequence[T], pairs: dict[int, int], key: Callable[[T], Hashable]) -> None:
@@ -36,6 +38,62 @@ def match_items(new: Sequence[Item], old: Sequence[Item]) -> dict[int, int]:
     _pair(new, old, pairs, lambda item: item.fingerprint)
     _pair(new, old, pairs, lambda item: item.anchor.partition("/")[2])
     return pairs
+
+
+def match_in_place(new: Sequence[Record], old: Sequence[Record]) -> dict[int, int]:
+    """Pairs the records that have stayed in their file. Memories shift within theirs, so their text counts first."""
+    pairs: dict[int, int] = {}
+    _pair(new, old, pairs, lambda record: (record.source.key[:2], _is_memory(record) and record.source.identity))
+    _pair(new, old, pairs, lambda record: id(record) if is_positional(record.source) else record.source.key)
+    taken = set(pairs.values())
+    left = defaultdict(list)
+    for index, record in enumerate(old):
+        if index not in taken and record.text:
+            left[record.source.key[:2]].append(index)
+    for index, record in enumerate(new):
+        olds = [] if index in pairs else left.get(record.source.key[:2], [])
+        if (found := most_alike(record.text, [old[i].text for i in olds])) is not None:
+            pairs[index] = olds.pop(found)
+    return pairs
+
+
+def _is_memory(record: Record) -> bool:
+    return record.source.kind == "memory"
+
+
+def is_positional(source: Source) -> bool:
+    return source.record.endswith(POSITIONAL)
+
+
+def most_alike(text: str, earlier: Sequence[str]) -> int | None:
+    """The index of the earlier text of which this one is a correction, if any."""
+    if not 0 < len(earlier) <= _MOST_COMPARED:
+        return None
+    words = text.split()[:_WORDS_COMPARED]
+    likeness = [SequenceMatcher(None, other.split()[:_WORDS_COMPARED], words).ratio() for other in earlier]
+    return likeness.index(max(likeness)) if max(likeness) >= _ALIKE else None
+
+
+def match_owned(new: Sequence[Record], owned: Sequence[Memory], stored: Sequence[Record]) -> dict[int, Memory]:
+    """The Memories on disk of which the user has a version of their own, or that they forgot or erased."""
+    ordered = sorted(owned, key=lambda memory: memory.status != "erased")
+    by_text = {mark: memory for memory in ordered for mark in (memory.source.identity[:16], memory.item.fingerprint)}
+    claims = {i: by_text[mark] for i, record in enumerate(new) if (mark := record.source.identity[:16]) in by_text}
+    found = {memory.number for memory in claims.values()}
+    left = defaultdict(list)
+    for memory in owned:
+        if memory.number not in found:
+            left[memory.source.path].append(memory)
+    imported = {record.source.identity for record in stored if record.items}
+    for index, record in enumerate(new):
+        source = record.source
+        if index not in claims and source.identity not in imported and (memories := left.get(source.path)):
+            keys = [memory.source.record for memory in memories]
+            if source.record in keys and not is_positional(source):
+                claims[index] = memories.pop(keys.index(source.record))
+            elif (alike := most_alike(record.text, [memory.filed_text for memory in memories])) is not None:
+                claims[index] = memories.pop(alike)
+    return claims
 
 
 def match_renamed(new: Sequence[Record], gone: Sequence[Record]) -> dict[int, int]:
@@ -64,25 +122,20 @@ def match_renamed(new: Sequence[Record], gone: Sequence[Record]) -> dict[int, in
 
 
 def _continues(new: Record, old: Record) -> bool:
-    """One common section does not make a rename, and a wrong one would remove the old file's other items."""
+    """One common section does not make a rename, and nor does a likeness to a file that applied elsewhere."""
+    if (new.source.kind, new.source.directory) != (old.source.kind, old.source.directory):
+        return False
     paired = len(match_items(new.items, old.items))
     same_folder = posixpath.dirname(new.source.path) == posixpath.dirname(old.source.path)
     return 2 * paired >= len(new.items) and (paired == len(old.items) or (same_folder and 2 * paired > len(old.items)))
 
 
-def moved_choices(pairs: Iterable[tuple[Record | None, Record | None]]) -> Moved:
-    """From pairs of today's and the stored record: the excluded or retyped sections that have left their file."""
-    moved: Moved = {}
-    for today, stored in pairs:
-        if stored and not stored.pinned and (chosen := [i for i in stored.items if i.excluded or i.corrected]):
-            staying = {item.fingerprint for item in today.items} if today else set()
-            place = stored.source.owner, stored.source.scope
-            moved |= {(*place, item.fingerprint): item for item in chosen if item.fingerprint not in staying}
-    return moved
-
-
 def _family(record: Record) -> Hashable:
-    return record.source.owner, record.source.scope, record.source.kind == "memory"
+    return (
+        record.source.owner,
+        record.source.scope,
+        record.source.kind if record.source.kind in ("memory", "setup") else "",
+    )
 
 
 def _without_brand(record: Record) -> Hashable:

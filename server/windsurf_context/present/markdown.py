@@ -6,8 +6,17 @@ from typing import Any
 
 from windsurf_context.service.results import ItemEntry, PathWarning, Text
 from windsurf_context.service.results.exporting import FileEntry
-from windsurf_context.service.results.importing import SkippedEntry, SourceEntry, WithheldEntry, WorkspaceEntry
+from windsurf_context.service.results.importing import (
+    SetupEntry,
+    SkippedEntry,
+    SourceEntry,
+    WarningKind,
+    WithheldEntry,
+    WorkspaceEntry,
+)
 from windsurf_context.service.results.recall import Offer, Rule
+
+_MOST_OF_A_KIND = 5
 
 
 def _ticks(text: str, least: int) -> str:
@@ -109,6 +118,20 @@ def _warning(entry: PathWarning) -> str:
     return f"- {code(entry['path'])} ({entry['code']}): {inline(entry['message'])}"
 
 
+def _warning_kind(entry: WarningKind) -> str:
+    more = f" and {entry['files'] - len(entry['paths']):,} more" if entry["files"] > len(entry["paths"]) else ""
+    about = f"{entry['code']} ({entry['count']:,}) in {', '.join(map(code, entry['paths']))}{more}"
+    return f"- {about}. {'The first: ' if entry['count'] > 1 else ''}{inline(entry['example'])}"
+
+
+def _setup(entry: SetupEntry) -> str:
+    action = f"{entry['action']}: " if "action" in entry else ""
+    lines = [f"- {action}{code(entry['path'])}{_part(entry)} ({entry['role']}, {entry['bytes']:,} bytes)"]
+    lines += (f"  - Warning ({w['code']}): {inline(w['message'])}" for w in entry["warnings"] if not action)
+    lines += (f"  - On {code(hook['event'])}, runs {code(hook['command'])}" for hook in entry.get("hooks", ()))
+    return "\n".join(lines) + (fenced(entry["text"]) if "text" in entry else "")
+
+
 def _repair(entry: Mapping[str, Any]) -> str:
     after = code(entry["after"]) if entry["after"] else "nothing"
     return f"- {code(entry['path'])}, line {entry['line']}: {code(entry['before'])} became {after}"
@@ -136,11 +159,12 @@ def _workspace(entry: WorkspaceEntry) -> str:
 SECTIONS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "withheld": ("Withheld", _withheld),
     "skipped": ("Skipped", _skipped),
-    "warnings": ("Warnings", _warning),
     "losses": ("Losses", _warning),
     "leftovers": ("Leftovers", _skipped),
     "sources": ("Sources", _source),
     "items": ("Items", _item),
+    "setup": ("Set-up files", _setup),
+    "warnings": ("Warnings", _warning),
     "rules": ("Rules", rule),
     "memories": ("Memories", _memory),
     "available": ("Available by name", _offer),
@@ -160,9 +184,28 @@ def render(result: Mapping[str, Any]) -> str:
         if "previous_text" in result:
             blocks.append("It said before:" + fenced(result["previous_text"]))
     else:
+        result = _without_crowded_warnings(result)
+        if kinds := result["warning_kinds"]:
+            blocks.append("\n".join(["## Frequent warnings\n", *map(_warning_kind, kinds)]))
         blocks += (_section(key, result[key]) for key in SECTIONS if result.get(key))
     blocks.append(f"Next: {inline(result['next'])}")
     return "\n\n".join(block.rstrip("\n") for block in blocks)
+
+
+def is_crowded(kind: WarningKind) -> bool:
+    """Whether one line has to stand for all its warnings. Asking about one of the files still shows each."""
+    return kind["count"] > _MOST_OF_A_KIND and kind["files"] > 1
+
+
+def _without_crowded_warnings(result: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Each kind is told either in one line or warning by warning."""
+    crowded = [kind for kind in result.get("warning_kinds", ()) if is_crowded(kind)]
+    codes = {kind["code"] for kind in crowded}
+
+    def rest(holder: Mapping[str, Any]) -> dict[str, Any]:
+        return {**holder, "warnings": [entry for entry in holder.get("warnings", ()) if entry["code"] not in codes]}
+
+    return rest(result) | {"warning_kinds": crowded, "sources": list(map(rest, result.get("sources", ())))}
 
 
 def _section(key: str, entries: list[Any]) -> str:

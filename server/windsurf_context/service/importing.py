@@ -1,94 +1,34 @@
-"""List, preview and import."""
+"""Plans an import, and applies it."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
-from windsurf_context.core.model import Change, Choices, Detail, Plan, Record, Step
+from windsurf_context.core.model import Choices, Item, Memory, Plan, Record, Source
 from windsurf_context.core.wording import counted, some_of
-from windsurf_context.core.workspace import Known, Workspace
+from windsurf_context.core.workspace import Workspace
 from windsurf_context.items.build import build_items
-from windsurf_context.plan.difference import make_plan
+from windsurf_context.plan.difference import applies_differently, make_plan
+from windsurf_context.plan.matching import match_owned
 from windsurf_context.service import Answer, Request, views
-from windsurf_context.service.results import ItemEntry
-from windsurf_context.service.results.importing import Imported, Listing, Preview
+from windsurf_context.service.results.importing import Imported
+from windsurf_context.service.summaries import (
+    TRY_ELSEWHERE,
+    about_missing,
+    about_setup,
+    attention,
+    nothing_found,
+    steps_of,
+)
 from windsurf_context.sources.fate import Fates
 from windsurf_context.sources.memories import UNASSIGNED, selected_folders
 from windsurf_context.sources.scan import Scan, scan
-from windsurf_context.store import Database, history, records, workspaces
-from windsurf_context.store.connection import reading, writing
-from windsurf_context.windsurf import limits
-from windsurf_context.windsurf.activation import Task
-from windsurf_context.windsurf.locations import WORKSPACE_SUMMARY
+from windsurf_context.store import Database, history, memories, records, workspaces
+from windsurf_context.store.connection import reading, revision, writing
 
-_PLANNED = {"add": "to add", "update": "to update", "remove": "to remove"}
 _DONE = {"add": "added", "update": "updated", "remove": "removed"}
-
-
-def scan_alone(request: Request) -> Scan:
-    """The disk, with no help from the store, which may be damaged."""
-    workspace = Known({}, request.settings).workspace(request.folder, inherit=False)
-    return scan(workspace, request.scopes, request.settings, request.progress)
-
-
-def list_sources(request: Request, files: Sequence[str] = (), detail: Detail = "summary") -> Answer[Listing]:
-    found = scan_alone(request)
-    task = Task(found.workspace, files)
-    entries = []
-    for source in found.sources:
-        entry = views.source_entry(source)
-        if files:
-            why = task.why(source) or (task.offers(source) and "offered by its description")
-            if not why:
-                continue
-            entry["why"] = why
-        if detail == "full":
-            entry["text"] = source.body.strip("\n")
-        entries.append(entry)
-    if not found.sources:
-        summary = _nothing_found(request)
-    elif files:
-        summary = f"{len(entries):,} of {counted(len(found.sources), 'source')} apply to {some_of(files)}."
-    else:
-        kinds = Counter(source.kind for source in found.sources)
-        names = {"agents": "AGENTS.md file", "legacy": "legacy file", "memory": "Memory"}
-        summary = f"Found {', '.join(counted(n, names.get(kind, kind)) for kind, n in kinds.items())}."
-    result: Listing = {
-        "summary": f"{summary}{_attention(found)} Nothing was written.",
-        "workspace": request.folder,
-        "withheld": [views.withheld_entry(entry) for entry in found.withheld],
-        "skipped": [views.skipped_entry(entry) for entry in found.skipped],
-        "sources": entries,
-    }
-    return Answer(
-        result, [Do("preview", after="to see what an import would store") if found.sources else _TRY_ELSEWHERE]
-    )
-
-
-_TRY_ELSEWHERE = Do("workspaces", before="Check the folder:", after="to see those that Windsurf has opened")
-
-
-def _nothing_found(request: Request) -> str:
-    return (
-        f"Found no Windsurf context to import for {request.folder}. Looked for {WORKSPACE_SUMMARY}, "
-        f"and for Memories under {request.settings.home / '.codeium'}."
-    )
-
-
-def _attention(found: Scan) -> str:
-    codes = Counter(warning.code for source in found.sources for warning in source.warnings)
-    grave = {"secret": "a credential (redacted)", "hidden_text": "hidden text"}
-    parts = [f"{counted(codes.pop(code), 'file')} with {what}" for code, what in grave.items() if code in codes]
-    if codes:
-        parts.append(counted(codes.total(), "other warning" if parts else "warning"))
-    if skipped := sum(entry.count or 1 for entry in found.skipped if entry.reason != "generated"):
-        parts.append(f"{counted(skipped, 'file')} skipped")
-    if found.withheld:
-        parts.append(f"{sum(entry.count for entry in found.withheld):,} withheld")
-    return f" Needs attention: {', '.join(parts)}." if parts else ""
 
 
 @dataclass(slots=True)
@@ -100,19 +40,41 @@ class Draft:
     others: list[Workspace]
     fresh: list[Record]
     choices: Choices
-    _latest: tuple[Plan, dict[int, Record]] | None = None
+    _latest: tuple[bytes, Plan, dict[int, Record]] | None = None
 
     def against(self, db: Database) -> tuple[Plan, dict[int, Record]]:
-        stored = records.load(db, records.visible(self.scan.workspace, self.request.scopes.shared))
-        for other in self.others:
-            stored |= records.load(db, records.memories_of(*other.memory_owners))
-        if self._latest is None or self._latest[1] != stored:
-            self._latest = make_plan(self.fresh, list(stored.values()), self.choices, Fates(self.scan)), stored
-        return self._latest
+        if self._latest is None or self._latest[0] != revision(db):
+            self._latest = (
+                revision(db),
+                *self._plan_for(db, _stored(db, self.request, self.scan.workspace, self.others)),
+            )
+        return self._latest[1:]
+
+    def _plan_for(self, db: Database, stored: dict[int, Record]) -> tuple[Plan, dict[int, Record]]:
+        owned: dict[int, Memory] = {}
+        for workspace in (self.scan.workspace, *self.others):
+            places = [
+                index
+                for index, record in enumerate(self.fresh)
+                if record.source.kind == "memory" and record.source.owner in workspace.memory_owners
+            ]
+            theirs = memories.load(db, memories.visible(workspace)) if places else []
+            claims = match_owned([self.fresh[index] for index in places], theirs, list(stored.values()))
+            owned |= {places[index]: memory for index, memory in claims.items()}
+        fresh = [record for index, record in enumerate(self.fresh) if index not in owned]
+        once_each = list({memory.number: memory for memory in owned.values()}.values())
+        return make_plan(fresh, list(stored.values()), self.choices, Fates(self.scan), once_each), stored
 
     def plan(self) -> Plan:
         with reading(self.request.settings.store) as db:
             return self.against(db)[0]
+
+
+def _stored(db: Database, request: Request, workspace: Workspace, others: list[Workspace]) -> dict[int, Record]:
+    stored = records.load(db, records.visible(workspace, request.scopes.shared))
+    for other in others:
+        stored |= records.load(db, records.memories_of(*other.memory_owners))
+    return stored
 
 
 def draft(request: Request, choices: Choices) -> Draft:
@@ -122,7 +84,8 @@ def draft(request: Request, choices: Choices) -> Draft:
     with reading(request.settings.store) as db:
         known = workspaces.known(db, request.settings)
         workspace = known.workspace(request.folder, inherit=False)
-        adopted = records.memory_keys(db, workspace.memory_owners)
+        stored = {record.source.key: record for record in _stored(db, request, workspace, []).values()}
+        adopted = memories.origins(db, workspace)
     others = [
         known.workspace(folder, inherit=False) for folder in selected_folders(memory_workspaces, request.settings)
     ]
@@ -131,102 +94,18 @@ def draft(request: Request, choices: Choices) -> Draft:
     fresh = []
     for done, source in enumerate(found.sources):
         request.progress("Splitting and classifying", done, len(found.sources))
-        fresh.append(Record(source, build_items(source)))
+        fresh.append(Record(source, _unchanged_items(source, stored.get(source.key)) or build_items(source)))
+    fresh += (Record(source, ()) for source in found.setup)
     return Draft(request, found, others, fresh, choices)
 
 
-def _steps(plan: Plan) -> list[Step]:
-    return [step for change in plan.changes for step in change.steps]
-
-
-def _about_missing(plan: Plan) -> str:
-    states = Counter(change.after.state for change in plan.changes if change.after and change.after.kept)
-    notes = {
-        "missing": "Gone from the disk, and still served from the store: {}.",
-        "retired": "Deleted from a rules folder, so stored but no longer served or exported: {}.",
-    }
-    return "".join(f" {notes[state].format(counted(n, 'source'))}" for state, n in states.items() if state in notes)
-
-
-def preview_of(
-    request: Request, choices: Choices, detail: Detail = "summary", only: Sequence[str] = ()
-) -> Answer[Preview]:
-    return preview(draft(request, choices), detail, only)
-
-
-def preview(prepared: Draft, detail: Detail = "summary", only: Sequence[str] = ()) -> Answer[Preview]:
-    request, found = prepared.request, prepared.scan
-    plan = prepared.plan()
-    items = [_planned_entry(found.workspace, change, step, detail) for change in plan.changes for step in change.steps]
-    counts = views.counts(_steps(plan))
-    sources = sum(bool(change.steps) for change in plan.changes)
-    summary = f"{counted(len(items), 'item')} from {counted(sources, 'source')}: {views.tally(counts, _PLANNED)}."
-    summary += _about_missing(plan)
-    if not items:
-        summary = _nothing_found(request)
-    doubtful = sum(item.get("doubtful", False) and item["action"] in ("add", "update") for item in items)
-
-    if plan.has_changes:
-        advice = [
-            Do("import", ("plan_id",), after=f"{plan.id} and the same arguments", needs_consent=True),
-            Do("again", ("exclude",), after="to leave something out"),
-        ]
-    else:
-        advice = [Do("recall", before="The store is up to date:", after="to use it") if items else _TRY_ELSEWHERE]
-    if doubtful:
-        advice.append(Do("again", ("types",), after=f"to correct the {counted(doubtful, 'doubtful type')}"))
-    if counts["missing"]:
-        advice.append(Do("import", ("prune",), before="Missing items have lost their file, and stay stored until you"))
-
-    wanted = set(only)
-    if unknown := wanted.difference(*((item["id"], item["path"]) for item in items if wanted)):
-        raise ContextError(
-            f"This plan has no item or source {some_of(sorted(unknown))}.", Do("again", without=("only",))
-        )
-    result: Preview = {
-        "summary": f"Preview only: nothing was written. {summary}{_attention(found)}",
-        "workspace": request.folder,
-        "plan_id": plan.id,
-        "state_id": plan.state_id,
-        "has_changes": plan.has_changes,
-        "counts": counts,
-        "always_on": {
-            "chars": sum(item["chars"] for item in items if _is_always_on(item)),
-            "file_limit": limits.EARLY_FILE_LIMIT,
-            "total_limit": limits.EARLY_TOTAL_LIMIT,
-        },
-        "withheld": [views.withheld_entry(entry) for entry in found.withheld if not wanted],
-        "skipped": [views.skipped_entry(entry) for entry in found.skipped if not wanted],
-        "warnings": [
-            {"path": source.path, "code": code, "message": message}
-            for source in found.sources
-            for code, message in source.warnings
-            if not wanted or source.path in wanted
-        ],
-        "items": [item for item in items if not wanted or item["id"] in wanted or item["path"] in wanted],
-    }
-    return Answer(result, advice)
-
-
-def _is_always_on(item: ItemEntry) -> bool:
-    return item["trigger"] == "always_on" and item["action"] in ("add", "update", "unchanged")
-
-
-def _planned_entry(workspace: Workspace, change: Change, step: Step, detail: Detail) -> ItemEntry:
-    entry = views.item_entry(change.source, step.item)
-    entry["action"] = step.action
-    entry["chars"] = len(step.item.text)
-    if change.source.owner not in ("", workspace.owner, *workspace.memory_owners):
-        entry["workspace"] = change.source.owner
-    if step.item.excluded:
-        entry["excluded"] = True
-    if change.before and change.before.pinned:
-        entry["pinned"] = True
-    if detail == "full":
-        entry["text"] = step.item.text
-        if step.action == "update" and step.previous and step.previous.text != step.item.text:
-            entry["diff"] = views.diff(step.previous.text, step.item.text)
-    return entry
+def _unchanged_items(source: Source, stored: Record | None) -> tuple[Item, ...]:
+    """Spares the splitting and classifying, and keeps the items of an untouched file whatever the parser."""
+    if stored is None or stored.choices or stored.source.content_hash != source.content_hash:
+        return ()
+    if source.kind == "memory" or any(item.excluded or item.corrected for item in stored.items):
+        return ()
+    return () if applies_differently(stored.source, source) else stored.items
 
 
 class Question(NamedTuple):
@@ -278,21 +157,29 @@ def apply(prepared: Draft, plan_id: str | None = None) -> Answer[Imported]:
         _require_current(plan, plan_id)
         import_id = history.apply(db, prepared.scan.workspace.owner, plan, stored)
         request.last_chance()
-    counts = views.counts(_steps(plan))
+    counts = views.counts(steps_of(plan))
     advice = [Do("recall", after="to use it"), Do("export", after="to write it out for other tools")]
     if import_id is not None:
-        summary = f"Imported: {views.tally(counts, _DONE) or 'your choices were saved'}."
+        summary = (
+            f"Imported: {views.tally(counts, _DONE) or 'no item changed'}.{about_setup(plan, 'stored or updated')}"
+        )
         advice.append(Do("undo", after="to take it back"))
         if shared := sorted({change.source.scope for change in plan.changes if change.undoable} - {"workspace"}):
             advice.append(Do("recall", tuple(f"include_{s}" for s in shared), after="to get the shared items too"))
-    elif plan.changes:
+    elif plan.changes or plan.owned:
         summary = f"Nothing changed: {views.tally(counts, _DONE) or 'everything is excluded'}."
     else:
-        summary, advice = _nothing_found(request), [_TRY_ELSEWHERE]
+        summary, advice = nothing_found(request), [TRY_ELSEWHERE]
     result: Imported = {
-        "summary": summary + _about_missing(plan) + _attention(prepared.scan),
+        "summary": summary + about_missing(plan) + attention(prepared.scan),
         "workspace": request.folder,
         "import_id": import_id,
         "counts": counts,
     }
     return Answer(result, advice)
+
+
+def scan_alone(request: Request) -> Scan:
+    from windsurf_context.service import listing
+
+    return listing.scan_alone(request)

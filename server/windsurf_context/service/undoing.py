@@ -1,45 +1,75 @@
-"""Undo."""
+"""Undo, redo, and the earlier versions of a file."""
 
 import os
+from base64 import b64encode
 from functools import partial
 
 from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import SHARED, Record
-from windsurf_context.core.wording import some_of
+from windsurf_context.core.wording import counted, shortened, some_of
 from windsurf_context.core.workspace import Workspace
 from windsurf_context.service import Answer, Request, views
+from windsurf_context.service.results.history import Version, Versions
 from windsurf_context.service.results.importing import Imported
-from windsurf_context.store import history
-from windsurf_context.store.connection import writing
+from windsurf_context.store import history, versions
+from windsurf_context.store.connection import reading, writing
 
-_DONE = {"add": "brought back", "update": "reverted", "remove": "removed"}
-
-
-class OnlyCopy(ContextError):
-    """The undo would drop sources whose files no longer exist."""
+_DONE = {"add": "brought back", "update": "changed", "remove": "removed"}
 
 
-def undo(request: Request, import_id: int | None = None, *, spare_only_copies: bool = False) -> Answer[Imported]:
+def undo(request: Request, import_id: int | None = None, *, redo: bool = False) -> Answer[Imported]:
     request.settings.require_writable()
     with writing(request.settings.store, create=False) as db:
         workspace = request.workspace(db, inherit=False)
-        undone = history.undo(db, workspace.owner, import_id, partial(_require_allowed, request, workspace))
-        lost = [path for path in undone.dropped_paths if not os.path.exists(os.path.join(request.folder, path))]
-        if lost and spare_only_copies:
-            raise OnlyCopy(f"This drops the store's copy of files that no longer exist: {some_of(lost)}.")
+        swap = history.redo if redo else history.undo
+        done = swap(db, workspace.owner, import_id, partial(_require_allowed, request, workspace))
         request.last_chance()
-    counts = views.counts(undone.steps)
-    summary = f"Undid import {undone.import_id}: {views.tally(counts, _DONE) or 'no item changed'}."
-    if lost:
-        summary += f" Now neither stored nor on disk: {some_of(lost)}."
+    counts = views.counts(done.steps)
+    summary = (
+        f"{'Redid' if redo else 'Undid'} import {done.import_id}: {views.tally(counts, _DONE) or 'no item changed'}."
+    )
+    if gone := [path for path in done.dropped_paths if not os.path.exists(os.path.join(workspace.root, path))]:
+        summary += f" Gone from the disk, and now only in the store's history: {some_of(gone)}."
     result: Imported = {
         "summary": f"{summary} Your files were not touched.",
         "workspace": request.folder,
-        "import_id": undone.import_id,
+        "import_id": done.import_id,
         "counts": counts,
     }
-    return Answer(result, [Do("preview", after="to see how the files differ from the store now")])
+    return Answer(result, [Do("undo" if redo else "redo", after="to take that back")])
+
+
+def earlier_versions(request: Request, path: str) -> Answer[Versions]:
+    with reading(request.settings.store) as db:
+        held = versions.of_rules(db, request.workspace(db), request.scopes.shared)
+    wanted = path.replace("\\", "/").removeprefix("./")
+    found: dict[object, Version] = {}
+    for record, in_use in sorted(held, key=lambda version: not version[1]):
+        source = record.source
+        if source.path == wanted and (record.text or source.support):
+            version: Version = {
+                "imported_at": max((item.imported_at for item in record.items), default=""),
+                "in_use": in_use and record.state != "retired",
+                "trigger": source.trigger,
+                "globs": list(source.globs),
+                "description": source.description,
+                "text": record.text,
+                "support_files": [
+                    {"path": file.path, "executable": file.executable, "base64": b64encode(file.content).decode()}
+                    for file in source.support
+                ],
+            }
+            found.setdefault((record.text, source.trigger, source.globs, source.description, source.support), version)
+    if not found:
+        paths = sorted({record.source.path for record, _ in held if record.text or record.source.support})
+        near = [known for known in paths if wanted in known] or paths
+        advice = [f"It holds {some_of(near, 20)}."] if near else []
+        raise ContextError(f"The store holds no text of {shortened(path, 200)} for {request.folder}.", *advice)
+    summary = f"{counted(len(found), 'version')} of {wanted}, newest first."
+    return Answer(
+        {"summary": summary, "versions": list(found.values())}, ["To use one again, save it as that file and import."]
+    )
 
 
 def _require_allowed(request: Request, workspace: Workspace, touched: list[Record]) -> None:

@@ -1,17 +1,28 @@
 """The model as result entries."""
 
 import difflib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from typing import cast, get_args
 
-from windsurf_context.core.model import Action, Item, Notice, Record, Skipped, Source, Step, Withheld, digest
+from windsurf_context.core.model import Action, Detail, Item, Notice, Record, Skipped, Source, Step, Withheld, digest
+from windsurf_context.core.wording import shortened
 from windsurf_context.items.classifier import DOUBTFUL_BELOW
 from windsurf_context.service.results import ItemEntry, WarningEntry
-from windsurf_context.service.results.importing import Counts, SkippedEntry, SourceEntry, WithheldEntry
+from windsurf_context.service.results.importing import (
+    Counts,
+    SetupEntry,
+    SkippedEntry,
+    SourceEntry,
+    WarningKind,
+    WithheldEntry,
+)
+from windsurf_context.windsurf.hooks import hooks_in
 
 _LONGEST_DIFFED = 1500
+GRAVE_WARNINGS = {"secret": "a credential (redacted)", "hidden_text": "hidden text"}
 
 
 def warning_entries(warnings: Iterable[Notice]) -> list[WarningEntry]:
@@ -40,6 +51,46 @@ def source_entry(source: Source) -> SourceEntry:
         "chars": source.chars,
         "warnings": warning_entries(source.warnings),
     }
+
+
+def setup_entry(source: Source, detail: Detail) -> SetupEntry:
+    content = b"".join(file.content for file in source.support)
+    entry: SetupEntry = {
+        "path": source.path,
+        "role": source.name,
+        "scope": source.scope,
+        "bytes": len(content),
+        "warnings": warning_entries(source.warnings),
+    }
+    if source.name == "hooks" and content:
+        commands = ((hook.event, command) for hook in hooks_in(source) for command in (hook.command, hook.powershell))
+        entry["hooks"] = [{"event": event, "command": command} for event, command in commands if command]
+    if detail == "full" and b"\0" not in content:
+        with suppress(UnicodeDecodeError):
+            entry["text"] = content.decode()
+    return entry
+
+
+def warning_kinds(sources: Iterable[Source]) -> list[WarningKind]:
+    """The gravest first, then the commonest."""
+    found = defaultdict(list)
+    for source in sources:
+        for warning in source.warnings:
+            found[warning.code].append((source.path, warning.message))
+    kinds: list[WarningKind] = []
+    for code, warnings in sorted(found.items(), key=lambda kind: (kind[0] not in GRAVE_WARNINGS, -len(kind[1]))):
+        paths = list(dict.fromkeys(path for path, _ in warnings))
+        kinds.append(
+            {
+                "code": code,
+                "count": len(warnings),
+                "files": len(paths),
+                # Every page of a result carries these, so they are kept short.
+                "paths": [shortened(path, 100) for path in paths[:3]],
+                "example": shortened(warnings[0][1], 200),
+            }
+        )
+    return kinds
 
 
 def item_entry(source: Source, item: Item) -> ItemEntry:

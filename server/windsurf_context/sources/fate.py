@@ -1,6 +1,8 @@
 """Why a stored source is not among today's."""
 
 import os
+import posixpath
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from windsurf_context.core.model import Fate, Record, Source
@@ -8,43 +10,72 @@ from windsurf_context.sources.scan import Scan
 from windsurf_context.windsurf.locations import BRANDS
 
 _NOTHING_TO_IMPORT = ("empty", "duplicate", "shadowed", "generated")
+_BLOCKED = ("unreadable", "outside_workspace")
 
 
 class Fates:
     def __init__(self, scan: Scan) -> None:
-        self._workspace = scan.workspace
+        self._scan = scan
         self._reasons = {entry.path: entry.reason for entry in scan.skipped if entry.count is None}
 
     def __call__(self, record: Record) -> Fate:
         source = record.source
-        if source.kind == "memory" and source.owner not in self._workspace.memory_owners:
-            return "unasked"
         reason = self._reasons.get(source.path)
+        if source.kind == "memory" and source.owner not in self._scan.workspace.memory_owners:
+            return "unasked"
         if reason in _NOTHING_TO_IMPORT:
-            return "missing" if source.kind == "memory" else "emptied"
-        if reason or any(
-            self._reasons.get(str(up)) in ("unreadable", "outside_workspace")
-            for up in PurePosixPath(source.path).parents
-        ):
+            return "missing" if source.kind == "memory" and reason == "empty" else "emptied"
+        if source.kind == "memory" and not reason and _is_readable(source.path):
+            return "emptied"  # It left its file, or now names another workspace.
+        behind_a_bad_link = any(self._reasons.get(str(up)) in _BLOCKED for up in PurePosixPath(source.path).parents)
+        if reason or behind_a_bad_link or not self._is_gone(source):
             return "unreadable"
-        kept_folder = any(
-            os.path.isdir(os.path.join(self._workspace.root, folder)) for folder in _rules_folders(source)
-        )
-        return "retired" if kept_folder else "missing"
+        return "retired" if self._was_deleted_on_purpose(source) else "missing"
+
+    def _is_gone(self, source: Source) -> bool:
+        """Only the disk's own "no such file" counts: not a closed folder, and not one that is now ignored."""
+        try:
+            os.lstat(os.path.join(self._scan.workspace.root, source.path))
+        except (FileNotFoundError, NotADirectoryError):
+            return True
+        except OSError:
+            return False
+        # Where letter case does not count, a file that was renamed so is still found by its old name.
+        return source.path.lower() in self._paths
+
+    def _was_deleted_on_purpose(self, source: Source) -> bool:
+        """As against left behind, along with the rest of Windsurf's folder."""
+        if source.kind == "agents":
+            return os.path.isdir(os.path.join(self._scan.workspace.root, posixpath.dirname(source.path)))
+        return not self._folders_in_use.isdisjoint(_homes(source))
+
+    @cached_property
+    def _paths(self) -> set[str]:
+        return {source.path.lower() for source in self._scan.sources}
+
+    @cached_property
+    def _folders_in_use(self) -> set[PurePosixPath]:
+        paths = [source.path for source in self._scan.sources if source.kind not in ("memory", "agents")]
+        paths += (path for path, reason in self._reasons.items() if reason == "duplicate")
+        return {up for folder in set(map(posixpath.dirname, paths)) for up in PurePosixPath(folder, "_").parents}
 
 
-def _rules_folders(source: Source) -> list[str]:
-    """While one of these exists, the source was deleted on purpose, and not by moving away from Windsurf."""
+def _is_readable(path: str) -> bool:
+    return os.path.isfile(path) and os.access(path, os.R_OK)
+
+
+def _homes(source: Source) -> list[PurePosixPath]:
+    """The folders in which another rule shows that the user still keeps such files."""
     path = PurePosixPath(source.path)
     if source.kind == "memory":
         return []
     if source.kind == "legacy":
-        return [os.path.join(source.directory, brand, "rules") for brand in BRANDS]
+        return [PurePosixPath(source.directory, brand, "rules") for brand in BRANDS]
+    if source.kind == "setup":
+        return [PurePosixPath(source.directory, brand) for brand in BRANDS] if source.owner else [path.parent]
     if source.kind == "skill":
-        return [str(path.parent.parent)]
-    if source.kind == "agents":
-        return [str(path.parent)]
+        return [path.parent.parent]
     named = [up for up in path.parents if up.name.lower() in ("rules", "workflows", "global_workflows")]
     # A sub-folder of rules/ may itself be called workflows/.
     homes = iter([up for up in named if up.parent.name.lower() in BRANDS] or named)
-    return [str(path.parent if path.name.lower() == "global_rules.md" else next(homes, path.parent))]
+    return [path.parent if path.name.lower() == "global_rules.md" else next(homes, path.parent)]

@@ -4,14 +4,14 @@ import os
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.files import Refusal, read_text
 from windsurf_context.core.git import remote_names
-from windsurf_context.core.model import Progress, Skipped, Source, Withheld, digest
+from windsurf_context.core.model import POSITIONAL, Progress, Skipped, Source, Withheld, digest
 from windsurf_context.core.screen import screen_all
 from windsurf_context.core.settings import Settings, real
 from windsurf_context.core.wording import counted, some_of
@@ -87,7 +87,7 @@ def find_memories(
     take_unassigned: bool,
     adopted: Mapping[tuple[str, str], str],
 ) -> Memories:
-    """`workspaces` is this one, then the selected ones. `adopted` are the Memories that joined it earlier."""
+    """`workspaces` is this one, then the selected ones. `adopted` are as in the store's `origins`."""
     found = Memories()
     remotes = {name: w.root for w in reversed(workspaces) for name in remote_names(w.root, settings)}
     owners = {real(folder): w.memory_owners[0] for w in workspaces for folder in (w.root, *w.memory_owners)}
@@ -109,14 +109,12 @@ def find_memories(
             continue
         if (total := total + len(records)) > MOST_SOURCES:
             raise too_many(file.path)
-        uses: Counter[str] = Counter()
-        for record in records:
-            label = (record.id or record.title or record.content) if file.name.lower().endswith(SUFFIXES[2:]) else ""
-            uses[label] += 1
-            # A Memory that is given to another workspace is a new one, and no longer counts as adopted here.
-            key = digest(ascii([label, record.corpus_names]), uses[label])[:16]
+        for record, key, first_key in _keyed(file, records):
             ties = [workspace for name in record.corpus_names if (workspace := tie(name.strip()))]
-            owner = adopted.get((file.path, key)) or next((owners[folder] for folder in owners if folder in ties), None)
+            owner = adopted.get((file.path, key.rstrip(POSITIONAL)))
+            if owner is None and (file.path, first_key) in adopted:  # It may have moved down in its file.
+                owner = adopted.get((file.path, memory_source("", file.path, record, key).identity))
+            owner = owner or next((owners[folder] for folder in owners if folder in ties), None)
             if owner is None and take_unassigned and not ties:
                 owner = workspaces[0].memory_owners[0]
                 found.unassigned.add((owner, file.path, key))
@@ -126,6 +124,19 @@ def find_memories(
                 found.sources.append(memory_source(owner, file.path, record, key, file.stamp))
     found.withheld = _withheld(others, settings)
     return found
+
+
+def _keyed(file: Entry, records: list[MemoryRecord]) -> Iterator[tuple[MemoryRecord, str, str]]:
+    """Each record with its key, and with that of the first record that has its label."""
+    holds_several = file.name.lower().endswith(SUFFIXES[2:])
+    labels = [(record.id or record.title or record.content) if holds_several else "" for record in records]
+    totals = Counter(labels)
+    uses: Counter[str] = Counter()
+    for record, label in zip(records, labels, strict=True):
+        uses[label] += 1
+        # A Memory that is given to another workspace is a new one, and no longer counts as adopted here.
+        key, first = (digest(ascii([label, record.corpus_names]), number)[:16] for number in (uses[label], 1))
+        yield record, key + (POSITIONAL if totals[label] > 1 else ""), first
 
 
 def _readable_files(settings: Settings, gates: Gates, skipped: list[Skipped]) -> list[Entry]:

@@ -1,11 +1,10 @@
 """One connection and one transaction for each call, with SQLite's errors put into words."""
 
-import json
 import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError, cause
@@ -14,19 +13,19 @@ from windsurf_context.store.schema import APPLICATION_ID, MIGRATIONS
 PATIENCE_SECONDS = 20.0
 
 _ELSEWHERE = "or point WINDSURF_CONTEXT_DB elsewhere"
-_DAMAGED = f"is damaged, or is not a store. Restore it from a backup, move it aside to start afresh, {_ELSEWHERE}."
+DAMAGED = f"is damaged, or is not a store. Restore it from a backup, move it aside to start afresh, {_ELSEWHERE}."
 _LOCKED = "is locked by another program. Close that program, or wait for it, and try again."
-_NOT_WRITABLE = f"cannot be opened for writing. Check the permissions of the file and its folder, {_ELSEWHERE}."
+NOT_WRITABLE = f"cannot be opened for writing. Check the permissions of the file and its folder, {_ELSEWHERE}."
 _PROBLEMS = {
     sqlite3.SQLITE_BUSY: _LOCKED,
     sqlite3.SQLITE_LOCKED: _LOCKED,
     sqlite3.SQLITE_FULL: "cannot grow, because the disk is full. Free some space and try again.",
     sqlite3.SQLITE_IOERR: "could not be read or written. Check that its disk is not full or failing.",
-    sqlite3.SQLITE_READONLY: _NOT_WRITABLE,
-    sqlite3.SQLITE_CANTOPEN: _NOT_WRITABLE,
-    sqlite3.SQLITE_PERM: _NOT_WRITABLE,
-    sqlite3.SQLITE_CORRUPT: _DAMAGED,
-    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_READONLY: NOT_WRITABLE,
+    sqlite3.SQLITE_CANTOPEN: NOT_WRITABLE,
+    sqlite3.SQLITE_PERM: NOT_WRITABLE,
+    sqlite3.SQLITE_CORRUPT: DAMAGED,
+    sqlite3.SQLITE_NOTADB: DAMAGED,
 }
 
 
@@ -52,19 +51,18 @@ def _transaction(path: Path, *, write: bool) -> Iterator[sqlite3.Connection]:
                 connection.execute("UPDATE revision SET token = randomblob(16)")
             connection.execute("COMMIT")
     except sqlite3.Error as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        # An error with no code comes from reading a row, not from SQLite.
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
         problem = _PROBLEMS.get(code, f"gave an error ({error}).")
         advice = [] if code in _PROBLEMS else [Do("doctor", after="to check it")]
         raise ContextError(f"The store {path} {problem} Nothing was changed.", *advice) from error
-    except json.JSONDecodeError as error:
-        raise ContextError(f"The store {path} {_DAMAGED} Nothing was changed.") from error
 
 
 def _begin(path: Path, *, write: bool) -> sqlite3.Connection:
     if not _prepare_file(path, write=write):
         return _in_memory(None, 0)
     # The default rollback journal, not WAL: reading then leaves no file behind and works in a read-only folder.
-    connection = sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, timeout=PATIENCE_SECONDS, isolation_level=None)
+    connection = sqlite3.connect(_uri(path), uri=True, timeout=PATIENCE_SECONDS, isolation_level=None)
     try:
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA secure_delete = ON")
@@ -83,6 +81,12 @@ def _begin(path: Path, *, write: bool) -> sqlite3.Connection:
     except BaseException:
         connection.close()
         raise
+
+
+def _uri(path: PurePath) -> str:
+    """SQLite takes a UNC path only behind an empty host, which `as_uri` does not give."""
+    name = path.as_posix().replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+    return f"file://{'' if name.startswith('/') else '/'}{name}?mode=rw"
 
 
 def _prepare_file(path: Path, *, write: bool) -> bool:
@@ -133,24 +137,22 @@ def _migrate(connection: sqlite3.Connection, version: int) -> None:
     connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
 
+def copy_before_migration(path: Path, version: int) -> Path:
+    return path.with_name(f"{path.name}.v{version}.backup")
+
+
 def _back_up(path: Path, version: int) -> None:
-    backup = path.with_name(f"{path.name}.v{version}.backup")
+    backup = copy_before_migration(path, version)
     _prepare_file(backup, write=True)
     with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(backup)) as target:
         source.backup(target)
 
 
 def revision(db: sqlite3.Connection) -> bytes:
-    return bytes(db.execute("SELECT token FROM revision").fetchone()[0])
+    return bytes(db.execute("SELECT coalesce(max(token), x'') FROM revision").fetchone()[0])
 
 
 def health(path: Path) -> str:
-    """Checks every page. Raises `ContextError` if the store cannot be used."""
-    with reading(path) as connection:
-        if not path.exists():
-            return "not created yet; the first import creates it"
-        if connection.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
-            raise ContextError(f"The store {path} {_DAMAGED}")
-    if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
-        raise ContextError(f"The store {path} {_NOT_WRITABLE}")
-    return f"healthy, format {len(MIGRATIONS)}, {path.stat().st_size / 1e6:.1f} MB"
+    from windsurf_context.store import upkeep
+
+    return upkeep.health(path)

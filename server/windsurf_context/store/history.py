@@ -1,6 +1,6 @@
-"""Applies a plan as one import, and takes an import back."""
+"""Applies a plan as one import, takes an import back, and takes that back. Rows change places; none is lost."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -8,18 +8,23 @@ from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import Change, Plan, Record, Step
 from windsurf_context.plan.difference import action_for, applies_differently
-from windsurf_context.store import records
-from windsurf_context.store.records import Where, among
+from windsurf_context.store import records, versions
+from windsurf_context.store.records import LIVE, Where, among
 
 UNDO_DEPTH = 20
 """How many of a workspace's imports can be undone."""
+CLOSED = 1
+"""The `undone` of an import that can be neither undone nor redone."""
+
+Gate = Callable[[list[Record]], None]
+"""Raises unless the caller may change these records."""
 
 
-class Undone(NamedTuple):
+class Swap(NamedTuple):
     import_id: int
     steps: list[Step]
     dropped_paths: list[str]
-    """The sources of which nothing is left in the store."""
+    """The sources of which nothing is in use any more."""
 
 
 def apply(db: Connection, workspace: str, plan: Plan, stored: dict[int, Record]) -> int | None:
@@ -29,25 +34,25 @@ def apply(db: Connection, workspace: str, plan: Plan, stored: dict[int, Record])
         query = "INSERT INTO imports (workspace, imported_at) VALUES (?, ?)"
         import_id = db.execute(query, (workspace, records.now())).lastrowid
     row_ids = {record.source.key: row_id for row_id, record in stored.items()}
-    replaced, refreshed = [], []
-    new_rows: list[tuple[Record, int | None]] = []
+    replaced = []
+    refreshed: dict[int, Record] = {}
+    new_rows: list[tuple[Record, Mapping[str, int | None]]] = []
     for change in plan.changes:
         row_id = row_ids[change.before.source.key] if change.before else None
         if change.undoable or (import_id and _file_changed(change)):
             replaced += [row_id] if row_id else []
-            new_rows += [(change.after, import_id)] if change.after else []
+            new_rows += [(change.after, {"created_by": import_id})] if change.after else []
         elif row_id and change.after and change.after != change.before:
-            # Only bookkeeping differs, so the row stays part of the import that made it.
-            refreshed.append(row_id)
-            (created_by,) = db.execute("SELECT created_by FROM sources WHERE id = ?", (row_id,)).fetchone()
-            new_rows.append((change.after, created_by))
+            refreshed[row_id] = change.after
+    # Where only bookkeeping differs, the row stays part of the import that made it.
+    new_rows += ((refreshed[row], lineage) for row, lineage in records.lineages(db, among(refreshed)).items())
     db.executemany("UPDATE sources SET replaced_by = ? WHERE id = ?", [(import_id, row_id) for row_id in replaced])
     records.delete(db, among(refreshed))
     records.insert(db, new_rows)
 
     too_old = f"SELECT id FROM imports WHERE workspace = ? ORDER BY id DESC LIMIT -1 OFFSET {UNDO_DEPTH}"
-    records.delete(db, Where(f"replaced_by IN ({too_old})", (workspace,)))
     db.execute(f"DELETE FROM imports WHERE id IN ({too_old})", (workspace,))
+    versions.trim(db, among(replaced))
     return import_id
 
 
@@ -56,68 +61,87 @@ def _file_changed(change: Change) -> bool:
     return before is not None and after is not None and before.source.content_hash != after.source.content_hash
 
 
-def undo(
-    db: Connection, workspace: str, import_id: int | None, require_allowed: Callable[[list[Record]], None]
-) -> Undone:
-    import_id = _undoable(db, workspace, import_id)
+def latest(db: Connection, workspace: str) -> int | None:
+    """The import that an undo would take back."""
+    query = "SELECT max(id) FROM imports WHERE workspace = ? AND NOT undone"
+    import_id: int | None = db.execute(query, (workspace,)).fetchone()[0]
+    return import_id
+
+
+def undo(db: Connection, workspace: str, import_id: int | None, require_allowed: Gate) -> Swap:
+    import_id = latest(db, workspace) if import_id is None else import_id
+    if import_id is None:
+        raise ContextError(f"{workspace} has no import to undo. Nothing was changed.")
+    if undone := _undone(db, workspace, import_id):
+        advice = Do("redo" if undone > CLOSED else "import", after="to bring its items back")
+        raise ContextError(f"Import {import_id} was already undone.", advice)
     made = records.load(db, Where("created_by = ?", (import_id,)))
     replaced = records.load(db, Where("replaced_by = ?", (import_id,)))
     require_allowed([*made.values(), *replaced.values()])
-    (later,) = db.execute(
-        """SELECT max(later) FROM (
-               SELECT replaced_by AS later FROM sources WHERE created_by = :id
-               UNION ALL
-               SELECT new.created_by FROM sources new WHERE new.created_by > :id AND (owner, path, record) IN
-                   (SELECT owner, path, record FROM sources WHERE replaced_by = :id))""",
-        {"id": import_id},
-    ).fetchone()
-    if later is not None:
-        owner = db.execute("SELECT workspace FROM imports WHERE id = ?", (later,)).fetchone()
-        where = f", in {owner[0]}," if owner and owner[0] != workspace else ""
-        raise ContextError(
-            f"Import {import_id} cannot be undone, because the later import {later}{where} changed the same items. "
-            f"Undo import {later} first. Nothing was changed."
-        )
-
-    # A Memory that the user has edited or forgotten since keeps their version.
-    the_users = set(db.execute("SELECT owner, i.id FROM sources s JOIN items i ON i.source = s.id WHERE pinned"))
-    places = set(db.execute("SELECT owner, path, record FROM sources WHERE pinned"))
-    restored = {
-        row: old
-        for row, old in replaced.items()
-        if (old.source.owner, old.items[0].id) not in the_users and old.source.key not in places
-    }
-    records.delete(db, among([*made, *(replaced.keys() - restored.keys())]))
-    db.execute("UPDATE sources SET replaced_by = NULL WHERE replaced_by = ?", (import_id,))
-    db.execute("UPDATE imports SET undone = 1 WHERE id = ?", (import_id,))
-    surviving = {item.id for record in restored.values() for item in record.items}
-    dropped = (record for record in made.values() if record.kept and surviving.isdisjoint(i.id for i in record.items))
-    steps = _steps(list(made.values()), list(restored.values()))
-    return Undone(import_id, steps, list(dict.fromkeys(record.source.path for record in dropped)))
+    _require_untouched(db, workspace, import_id, "undone", among(made), among(replaced))
+    db.execute("UPDATE sources SET replaced_by = -created_by WHERE created_by = ?", (import_id,))
+    db.execute("UPDATE sources SET replaced_by = NULL, restored_by = ?1 WHERE replaced_by = ?1", (import_id,))
+    query = "UPDATE imports SET undone = (SELECT max(max(undone), ?) + 1 FROM imports) WHERE id = ?"
+    db.execute(query, (CLOSED, import_id))
+    return _swap(import_id, list(made.values()), list(replaced.values()))
 
 
-def _undoable(db: Connection, workspace: str, wanted: int | None) -> int:
+def redo(db: Connection, workspace: str, import_id: int | None, require_allowed: Gate) -> Swap:
+    if import_id is None:
+        query = "SELECT id FROM imports WHERE workspace = ? AND undone > ? ORDER BY undone DESC"
+        (import_id,) = db.execute(query, (workspace, CLOSED)).fetchone() or (None,)
+    if import_id is None or _undone(db, workspace, import_id) <= CLOSED:
+        raise ContextError(f"{workspace} has no such undo to take back. Nothing was changed.")
+    made = records.load(db, Where("replaced_by = ?", (-import_id,)))
+    restored = records.load(db, Where("restored_by = ?", (import_id,)))
+    require_allowed([*made.values(), *restored.values()])
+    _require_untouched(db, workspace, import_id, "redone", among(restored), among(made))
+    db.execute("UPDATE sources SET replaced_by = ?1, restored_by = NULL WHERE restored_by = ?1", (import_id,))
+    db.execute("UPDATE sources SET replaced_by = NULL WHERE replaced_by = ?", (-import_id,))
+    db.execute("UPDATE imports SET undone = 0 WHERE id = ?", (import_id,))
+    return _swap(import_id, list(restored.values()), list(made.values()))
+
+
+def _undone(db: Connection, workspace: str, import_id: int) -> int:
     undone = dict(db.execute("SELECT id, undone FROM imports WHERE workspace = ?", (workspace,)).fetchall())
-    standing = [number for number, is_undone in undone.items() if not is_undone]
-    if wanted is None:
-        if not standing:
-            raise ContextError(f"{workspace} has no import to undo. Nothing was changed.")
-        return int(max(standing))
-    if wanted not in undone:
+    if import_id not in undone:
         raise ContextError(
-            f"{workspace} has no import {wanted} among its last {UNDO_DEPTH}.",
-            Do("again", without=("import_id",), after="to undo its latest"),
+            f"{workspace} has no import {import_id} among its last {UNDO_DEPTH}.",
+            Do("again", without=("import_id",), after="for its latest"),
         )
-    if undone[wanted]:
-        raise ContextError(f"Import {wanted} was already undone. Import again to bring its items back.")
-    return wanted
+    return int(undone[import_id])
 
 
-def _steps(removed: list[Record], restored: list[Record]) -> list[Step]:
-    current = {item.id: (record.source, item) for record in removed for item in record.kept}
+def _require_untouched(db: Connection, workspace: str, import_id: int, verb: str, out: Where, back: Where) -> None:
+    """The rows that go `out` must still be in use, and nothing else may stand where the others come `back`."""
+    in_the_way = db.execute(
+        f"""SELECT replaced_by FROM sources s WHERE {out.sql} AND NOT {LIVE}
+            UNION SELECT coalesce(created_by, 0) FROM sources s WHERE {LIVE} AND NOT {out.sql}
+                AND (owner, path, record) IN (SELECT owner, path, record FROM sources s WHERE {back.sql})
+            ORDER BY 1 DESC""",
+        (*out.values, *out.values, *back.values),
+    ).fetchone()
+    if in_the_way is None:
+        return
+    (other,) = in_the_way
+    (owner,) = db.execute("SELECT workspace FROM imports WHERE id = ?", (abs(other),)).fetchone() or (None,)
+    where = f", in {owner}," if owner not in (None, workspace) else ""
+    way_out = [f"{'Undo' if other > 0 else 'Redo'} import {abs(other)} first."] if owner else []
+    raise ContextError(
+        f"Import {import_id} cannot be {verb}, because another import{where} changed the same items.",
+        *way_out,
+        Do("history", before="To read an earlier text,"),
+    )
+
+
+def _swap(import_id: int, out: list[Record], back: list[Record]) -> Swap:
+    current = {item.id: (record.source, item) for record in out for item in record.kept}
     steps = []
-    for record in restored:
+    for record in back:
         for item in record.kept:
             source, old = current.pop(item.id, (record.source, None))
             steps.append(Step(action_for(item, old, reapplied=applies_differently(source, record.source)), item, old))
-    return steps + [Step("remove", item, item) for _, item in current.values()]
+    steps += (Step("remove", item, item) for _, item in current.values())
+    surviving = {item.id for record in back for item in record.items}
+    dropped = (record for record in out if record.kept and surviving.isdisjoint(item.id for item in record.items))
+    return Swap(import_id, steps, list(dict.fromkeys(record.source.path for record in dropped)))

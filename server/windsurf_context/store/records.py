@@ -2,20 +2,26 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
-from sqlite3 import Connection
-from typing import Any, NamedTuple
+from sqlite3 import Connection, Cursor, DataError, Row
+from typing import NamedTuple, get_args
 
 from windsurf_context.core.model import (
     SHARED,
+    Choice,
     Header,
     Item,
+    ItemType,
+    Kind,
     Notice,
     Record,
     Scope,
     Source,
+    State,
     SupportFile,
+    Trigger,
     join_pieces,
     split_globs,
 )
@@ -23,14 +29,18 @@ from windsurf_context.core.workspace import Workspace
 from windsurf_context.store.words import indexable
 
 LIVE = "s.replaced_by IS NULL"
-_SOURCE_COLUMNS = (
-    'owner, path, kind, scope, name, content_hash, identity, record, "trigger", declared_trigger, globs, description, '
-    "directory, chars, stamp, details, state, excluded, pinned"
-)
-_ITEM_COLUMNS = (
-    "id, first_line, last_line, type, confidence, reason, anchor, fingerprint, corrected, excluded, imported_at, "
-    "title, text"
-)
+LINEAGE = ("created_by", "replaced_by", "restored_by")
+_PLAIN_COLUMNS = (
+    "owner", "path", "kind", "scope", "name", "content_hash", "identity", "record", "trigger", "declared_trigger",
+    "description", "directory", "chars", "stamp",
+)  # fmt: skip
+_SOURCE_VALUES = {
+    "kind": get_args(Kind),
+    "scope": get_args(Scope),
+    "state": get_args(State),
+    "trigger": (*get_args(Trigger), None),
+}
+_ITEM_VALUES = {"type": (*get_args(ItemType), None)}
 
 
 class Where(NamedTuple):
@@ -38,27 +48,38 @@ class Where(NamedTuple):
 
     sql: str
     values: Sequence[object] = ()
+    memory_owners: Sequence[str] = ()
+    """Whose saved Memories a search on these sources reaches too."""
 
     def also(self, sql: str, *values: object) -> "Where":
-        return Where(f"({self.sql}) AND ({sql})", (*self.values, *values))
+        return Where(f"({self.sql}) AND ({sql})", (*self.values, *values), self.memory_owners)
 
 
 def visible(workspace: Workspace, shared: Sequence[Scope] = ()) -> Where:
     """A workspace's live sources, and those of the shared scopes that were asked for. This is the store's gate."""
     memories = memories_of(*workspace.memory_owners)
-    rules = f"(s.owner = ? AND s.kind != 'memory') OR (s.owner = ? AND s.scope IN ({_slots(shared)}))"
-    return Where(f"{LIVE} AND ({rules} OR ({memories.sql}))", (workspace.owner, SHARED, *shared, *memories.values))
+    rules = f"(s.owner = ? AND s.kind != 'memory') OR (s.owner = ? AND s.scope IN ({slots(shared)}))"
+    return Where(
+        f"{LIVE} AND ({rules} OR ({memories.sql}))",
+        (workspace.owner, SHARED, *shared, *memories.values),
+        memories.memory_owners,
+    )
 
 
 def memories_of(*owners: str) -> Where:
-    return Where(f"{LIVE} AND s.owner IN ({_slots(owners)}) AND s.kind = 'memory'", owners)
+    return Where(f"{LIVE} AND s.owner IN ({slots(owners)}) AND s.kind = 'memory'", owners, owners)
+
+
+def every_version(owner: str) -> Where:
+    """Live and earlier versions alike."""
+    return Where("s.owner = ?", (owner,))
 
 
 def among(ids: Iterable[int]) -> Where:
     return Where("s.id IN (SELECT value FROM json_each(?))", (json.dumps(list(ids)),))
 
 
-def _slots(values: Sequence[object]) -> str:
+def slots(values: Sequence[object]) -> str:
     return ", ".join("?" * len(values))
 
 
@@ -76,13 +97,6 @@ def load_headers(db: Connection, where: Where) -> list[Header]:
     return list(map(Header._make, rows))
 
 
-def memory_keys(db: Connection, owners: Sequence[str]) -> dict[tuple[str, str], str]:
-    """The owner of each Memory, by its path and record."""
-    where = memories_of(*owners)
-    rows = db.execute(f"SELECT path, record, owner FROM sources s WHERE {where.sql}", where.values)
-    return {(path, record): owner for path, record, owner in rows}
-
-
 def load_texts(db: Connection, ids: Iterable[int]) -> dict[int, str]:
     """Each source's body, less its excluded items."""
     pieces = defaultdict(list)
@@ -95,91 +109,137 @@ def load_texts(db: Connection, ids: Iterable[int]) -> dict[int, str]:
     return {source: join_pieces(parts) for source, parts in pieces.items()}
 
 
+def rows(db: Connection, query: str, values: Sequence[object] = ()) -> Cursor:
+    """Rows that are read by their columns' names."""
+    cursor = db.cursor()
+    cursor.row_factory = Row
+    return cursor.execute(query, values)
+
+
 def load(db: Connection, where: Where, *, with_support: bool = True) -> dict[int, Record]:
     """Records by row id."""
     chosen = f"source IN (SELECT s.id FROM sources s WHERE {where.sql})"
     items = defaultdict(list)
-    for source, *row in db.execute(
-        f"SELECT source, {_ITEM_COLUMNS} FROM items WHERE {chosen} ORDER BY number", where.values
-    ):
-        items[source].append(_item(row))
     support = defaultdict(list)
-    if with_support:
-        query = f"SELECT source, path, content, executable FROM support_files WHERE {chosen} ORDER BY rowid"
-        for source, path, content, executable in db.execute(query, where.values):
-            support[source].append(SupportFile(path, content, bool(executable)))
-    rows = db.execute(f"SELECT id, {_SOURCE_COLUMNS} FROM sources s WHERE {where.sql} ORDER BY path, id", where.values)
-    return {row_id: _record(row, items[row_id], support[row_id]) for row_id, *row in rows}
+    with intact():
+        for row in rows(db, f"SELECT * FROM items WHERE {chosen} ORDER BY number", where.values):
+            items[row["source"]].append(item_of(row))
+        if with_support:
+            for row in rows(db, f"SELECT * FROM support_files WHERE {chosen} ORDER BY rowid", where.values):
+                support[row["source"]].append(SupportFile(row["path"], row["content"], bool(row["executable"])))
+        found = rows(db, f"SELECT * FROM sources s WHERE {where.sql} ORDER BY path, id", where.values)
+        return {row["id"]: _record(row, items[row["id"]], support[row["id"]]) for row in found}
 
 
-def _item(row: list[Any]) -> Item:
-    item_id, first, last, kind, confidence, reason, anchor, fingerprint, corrected, excluded, time, title, text = row
-    flags = bool(corrected), bool(excluded)
-    return Item(title, text, (first, last), kind, confidence, reason, anchor, fingerprint, item_id, *flags, time)
+@contextmanager
+def intact() -> Iterator[None]:
+    """Around the reading of rows: one that cannot be read means a damaged store."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError) as error:
+        raise DataError(str(error)) from error
 
 
-def _record(row: list[Any], items: list[Item], support: list[SupportFile]) -> Record:
-    owner, path, kind, scope, name, content_hash, identity, record, trigger, declared, *rest = row
-    globs, description, directory, chars, stamp, details_json, state, excluded, pinned = rest
-    details = json.loads(details_json)
+def _require_known(row: Row, allowed: Mapping[str, tuple[object, ...]]) -> None:
+    if not all(row[column] in values for column, values in allowed.items()):
+        raise ValueError("a value that no release writes")
+
+
+def item_of(row: Row) -> Item:
+    _require_known(row, _ITEM_VALUES)
+    return Item(
+        title=row["title"],
+        text=row["text"],
+        lines=(row["first_line"], row["last_line"]),
+        type=row["type"],
+        confidence=row["confidence"],
+        reason=row["reason"],
+        anchor=row["anchor"],
+        fingerprint=row["fingerprint"],
+        id=row["id"],
+        corrected=bool(row["corrected"]),
+        excluded=bool(row["excluded"]),
+        imported_at=row["imported_at"],
+    )
+
+
+def item_columns(item: Item) -> dict[str, object]:
+    """Those that an item and a Memory's revision share."""
+    return {
+        "title": item.title,
+        "text": item.text,
+        "first_line": item.lines[0],
+        "last_line": item.lines[1],
+        "type": item.type,
+        "confidence": item.confidence,
+        "reason": item.reason,
+        "fingerprint": item.fingerprint,
+        "corrected": item.corrected,
+        "imported_at": item.imported_at or now(),
+    }
+
+
+def _record(row: Row, items: list[Item], support: list[SupportFile]) -> Record:
+    _require_known(row, _SOURCE_VALUES)
+    details = json.loads(row["details"])
     source = Source(
-        owner=owner,
-        path=path,
-        kind=kind,
-        scope=scope,
-        name=name,
-        content_hash=content_hash,
-        identity=identity,
-        record=record,
-        trigger=trigger,
-        declared_trigger=declared,
-        globs=split_globs(globs),
-        description=description,
-        directory=directory,
+        **{name: row[name] for name in _PLAIN_COLUMNS},
+        globs=split_globs(row["globs"]),
         tags=tuple(details["tags"]),
         extra=details["extra"],
         support=tuple(support),
-        chars=chars,
-        stamp=stamp,
         warnings=tuple(Notice(*warning) for warning in details["warnings"]),
     )
-    return Record(source, tuple(items), state, bool(excluded), bool(pinned))
+    choices = tuple(Choice._make([*facts, tuple(sentences)]) for *facts, sentences in json.loads(row["choices"]))
+    return Record(source, tuple(items), row["state"], bool(row["excluded"]), choices)
 
 
-def insert(db: Connection, records: Iterable[tuple[Record, int | None]]) -> None:
-    """Adds each record as a live row, with the import that made it."""
+def insert(db: Connection, records: Iterable[tuple[Record, Mapping[str, int | None]]]) -> None:
+    """Adds each record, with its `LINEAGE` columns."""
     row_id, number = db.execute(
         "SELECT (SELECT coalesce(max(id), 0) FROM sources), (SELECT coalesce(max(number), 0) FROM items)"
     ).fetchone()
-    time = now()
-    sources, items, words, support = [], [], [], []
-    for record, created_by in records:
-        s = record.source
+    tables: dict[str, list[dict[str, object]]] = {"sources": [], "items": [], "words": [], "support_files": []}
+    for record, lineage in records:
+        source = record.source
         row_id += 1
-        details = json.dumps({"tags": s.tags, "extra": s.extra, "warnings": s.warnings})
-        sources.append((
-            row_id, created_by, s.owner, s.path, s.kind, s.scope, s.name, s.content_hash, s.identity, s.record,
-            s.trigger, s.declared_trigger, "\n".join(s.globs), s.description, s.directory, s.chars, s.stamp, details,
-            record.state, record.excluded, record.pinned,
-        ))  # fmt: skip
-        support += [(row_id, file.path, file.executable, file.content) for file in s.support]
-        labels = indexable(" ".join([*s.tags, s.description[:1000], "" if s.kind == "memory" else s.name]))
-        for i in record.items:
+        tables["sources"].append(
+            {name: getattr(source, name) for name in _PLAIN_COLUMNS}
+            | {name: lineage.get(name) for name in LINEAGE}
+            | {
+                "id": row_id,
+                "globs": "\n".join(source.globs),
+                "details": json.dumps({"tags": source.tags, "extra": source.extra, "warnings": source.warnings}),
+                "state": record.state,
+                "excluded": record.excluded,
+                "choices": json.dumps(record.choices),
+            }
+        )
+        tables["support_files"] += ({"source": row_id, **file._asdict()} for file in source.support)
+        for item in record.items:
             number += 1
-            items.append((
-                number, row_id, i.id, *i.lines, i.type, i.confidence, i.reason, i.anchor, i.fingerprint, i.corrected,
-                i.excluded, i.imported_at or time, i.title, i.text,
-            ))  # fmt: skip
-            if not i.excluded:
-                words.append((number, indexable(i.title), labels, indexable(i.text)))
-    for table, rows in (
-        (f"sources (id, created_by, {_SOURCE_COLUMNS})", sources),
-        (f"items (number, source, {_ITEM_COLUMNS})", items),
-        ("words (rowid, title, labels, text)", words),
-        ("support_files (source, path, executable, content)", support),
-    ):
-        if rows:
-            db.executemany(f"INSERT INTO {table} VALUES ({_slots(rows[0])})", rows)
+            place = {"number": number, "source": row_id, "id": item.id, "anchor": item.anchor}
+            tables["items"].append(item_columns(item) | place | {"excluded": item.excluded})
+            if not item.excluded:
+                tables["words"].append(word_columns(number, source, item))
+    for table, entries in tables.items():
+        insert_rows(db, table, entries)
+
+
+def word_columns(number: int, source: Source, item: Item) -> dict[str, object]:
+    labels = " ".join([*source.tags, source.description[:1000], "" if source.kind == "memory" else source.name])
+    return {"rowid": number, "title": indexable(item.title), "labels": indexable(labels), "text": indexable(item.text)}
+
+
+def insert_rows(db: Connection, table: str, entries: Sequence[Mapping[str, object]]) -> None:
+    if entries:
+        columns, values = (", ".join(map(form.format, entries[0])) for form in ('"{}"', ":{}"))
+        db.executemany(f"INSERT INTO {table} ({columns}) VALUES ({values})", entries)
+
+
+def lineages(db: Connection, where: Where) -> dict[int, dict[str, int | None]]:
+    found = rows(db, f"SELECT * FROM sources s WHERE {where.sql}", where.values)
+    return {row["id"]: {name: row[name] for name in LINEAGE} for row in found}
 
 
 def delete(db: Connection, where: Where) -> None:

@@ -73,5 +73,69 @@ _FIRST = (
     "CREATE TRIGGER unindex AFTER DELETE ON items BEGIN DELETE FROM words WHERE rowid = old.number; END",
 )
 
-MIGRATIONS: list[tuple[str, ...]] = [_FIRST]
+# Nothing that a guess or an undo takes out of use is deleted: the row stays, with a `replaced_by`.
+# That is minus the import's id for a row whose import was undone, and 0 for one that lost in a merge.
+# `restored_by` marks the rows that an undo brought back, and `imports.undone` counts up from 2, both for redo.
+# The Memories that the user saved, edited or forgot leave `sources`, and are indexed under minus their number.
+_SECOND = (
+    "ALTER TABLE sources ADD COLUMN restored_by INTEGER",
+    "ALTER TABLE sources ADD COLUMN choices TEXT NOT NULL DEFAULT '[]'",
+    "CREATE INDEX sources_by_path ON sources (owner, path, record)",
+    """CREATE TABLE memories (
+        number INTEGER PRIMARY KEY,
+        id TEXT NOT NULL,
+        owner TEXT NOT NULL,
+        scope TEXT NOT NULL,
+        path TEXT NOT NULL,
+        record TEXT NOT NULL,
+        identity TEXT NOT NULL,
+        status TEXT NOT NULL,
+        replaced_by TEXT,
+        changed_at TEXT NOT NULL,
+        current INTEGER
+    )""",
+    "CREATE INDEX memories_by_owner ON memories (owner, status)",
+    "CREATE INDEX memories_by_id ON memories (id)",
+    """CREATE TABLE revisions (
+        number INTEGER PRIMARY KEY,
+        memory INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+        imported_at TEXT NOT NULL,
+        name TEXT NOT NULL,
+        tags TEXT NOT NULL,
+        first_line INTEGER NOT NULL,
+        last_line INTEGER NOT NULL,
+        type TEXT NOT NULL,
+        confidence REAL NOT NULL,
+        reason TEXT NOT NULL,
+        corrected INTEGER NOT NULL,
+        fingerprint TEXT NOT NULL,
+        title TEXT NOT NULL,
+        text TEXT NOT NULL
+    )""",
+    "CREATE INDEX revisions_by_memory ON revisions (memory)",
+    "CREATE INDEX revisions_by_fingerprint ON revisions (fingerprint)",
+    """INSERT INTO memories (number, id, owner, scope, path, record, identity, status, changed_at)
+       SELECT s.id, i.id, owner, scope, path, record, identity, iif(i.excluded, 'forgotten', 'active'), imported_at
+       FROM sources s JOIN items i ON i.source = s.id WHERE pinned""",
+    """CREATE TEMP TABLE versions AS
+       SELECT m.number AS memory, m.number AS source FROM memories m
+       UNION SELECT m.number, s.id FROM memories m JOIN items i ON i.id = m.id JOIN sources s ON s.id = i.source
+             WHERE s.owner = m.owner AND s.replaced_by IS NOT NULL
+       UNION SELECT m.number, s.id FROM memories m JOIN sources s USING (owner, path, record)
+             WHERE s.replaced_by IS NOT NULL""",
+    """INSERT INTO revisions
+       SELECT NULL, memory, imported_at, name, json_extract(details, '$.tags'), first_line, last_line, type, confidence,
+              reason, corrected, fingerprint, title, text
+       FROM versions v JOIN sources s ON s.id = v.source JOIN items i ON i.source = s.id
+       WHERE text != '' ORDER BY pinned, s.id""",
+    "UPDATE memories SET current = (SELECT max(number) FROM revisions WHERE memory = memories.number)",
+    """INSERT INTO words (rowid, title, labels, text)
+       SELECT -m.number, w.title, w.labels, w.text
+       FROM memories m JOIN items i ON i.source = m.number JOIN words w ON w.rowid = i.number""",
+    "DELETE FROM sources WHERE id IN (SELECT source FROM versions)",
+    "DROP TABLE versions",
+    "ALTER TABLE sources DROP COLUMN pinned",
+)
+
+MIGRATIONS: list[tuple[str, ...]] = [_FIRST, _SECOND]
 """Step n takes a store from version n to version n + 1."""

@@ -8,7 +8,9 @@ from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import SHARED, Scope
 from windsurf_context.core.settings import Settings
 from windsurf_context.core.workspace import Known
+from windsurf_context.plan.difference import with_choices_of
 from windsurf_context.store import records
+from windsurf_context.store.history import CLOSED
 from windsurf_context.store.records import LIVE
 
 
@@ -23,8 +25,10 @@ def holdings(db: Connection) -> dict[str, Holdings]:
         db.execute("SELECT workspace, max(imported_at) FROM imports WHERE NOT undone GROUP BY 1").fetchall()
     )
     rows = db.execute(
-        f"""SELECT owner, sum(kind != 'memory' AND NOT i.excluded), sum(kind = 'memory' AND NOT i.excluded)
-            FROM sources s JOIN items i ON i.source = s.id WHERE {LIVE} AND owner != ? GROUP BY owner""",
+        f"""SELECT owner, sum(served AND kind != 'memory'), sum(served AND kind = 'memory') FROM (
+                SELECT owner, kind, NOT i.excluded AS served FROM sources s JOIN items i ON i.source = s.id WHERE {LIVE}
+                UNION ALL SELECT owner, 'memory', status = 'active' FROM memories WHERE status != 'erased'
+            ) WHERE owner != ? GROUP BY owner""",
         (SHARED,),
     )
     found = {workspace: Holdings(imported_at=time) for workspace, time in imported.items()}
@@ -32,15 +36,16 @@ def holdings(db: Connection) -> dict[str, Holdings]:
 
 
 def known(db: Connection, settings: Settings) -> Known:
-    query = f"""SELECT owner, max(kind != 'memory') FROM sources s WHERE {LIVE} AND owner != ? GROUP BY owner
+    query = f"""SELECT DISTINCT owner, 0 FROM memories
+                UNION ALL SELECT owner, max(kind != 'memory') FROM sources s WHERE {LIVE} GROUP BY owner
                 UNION ALL SELECT DISTINCT workspace, 1 FROM imports WHERE NOT undone"""
-    return Known({owner: bool(imported) for owner, imported in db.execute(query, (SHARED,))}, settings)
+    return Known({owner: bool(imported) for owner, imported in db.execute(query) if owner != SHARED}, settings)
 
 
 def has_sources(db: Connection, *owners: str) -> bool:
-    return any(
-        db.execute(f"SELECT 1 FROM sources s WHERE owner = ? AND {LIVE}", (owner,)).fetchone() for owner in owners
-    )
+    """Or Memories, or earlier versions."""
+    query = "SELECT 1 FROM sources WHERE owner = ?1 UNION ALL SELECT 1 FROM memories WHERE owner = ?1"
+    return any(db.execute(query, (owner,)).fetchone() for owner in owners)
 
 
 def shared_scopes(db: Connection) -> list[Scope]:
@@ -53,30 +58,24 @@ def was_ever_imported(db: Connection, workspace: str) -> bool:
 
 
 def paths_ever_held(db: Connection, workspace: str) -> set[str]:
-    """As far back as the undo history goes, and Memories apart."""
+    """Memories apart."""
     return {
         path for (path,) in db.execute("SELECT path FROM sources WHERE owner = ? AND kind != 'memory'", (workspace,))
     }
 
 
 def move(db: Connection, old: str, new: str) -> None:
-    """Re-points a workspace. Where both hold the same file, the new folder's stays, unless the old has choices."""
+    """Re-points a workspace. Where both hold the same file, the new folder's is used, with the choices of both."""
     if not has_sources(db, old):
         raise ContextError(f"The store holds nothing for {old}.", Do("workspaces", after="to see what it holds"))
     if has_sources(db, new) or was_ever_imported(db, new):
-        # Two histories cannot be merged into one that undoes rightly.
-        records.delete(
-            db, records.Where("replaced_by IN (SELECT id FROM imports WHERE workspace IN (?, ?))", (old, new))
-        )
-        records.delete(db, records.Where("replaced_by IS NOT NULL AND owner IN (?, ?)", (old, new)))
-        db.execute("UPDATE imports SET undone = 1 WHERE workspace IN (?, ?)", (old, new))
-        db.execute("UPDATE sources SET created_by = NULL WHERE owner IN (?, ?)", (old, new))
-        in_both = "owner = ? AND (path, record) IN (SELECT path, record FROM sources WHERE owner = ?)"
-        chosen = "EXISTS (SELECT 1 FROM items WHERE source = s.id AND (excluded OR corrected))"
-        records.delete(db, records.Where(in_both, (old, new)).also(f"NOT (pinned OR {chosen})"))
-        records.delete(db, records.Where(in_both, (new, old)).also("NOT pinned"))
-        records.delete(db, records.Where(in_both, (old, new)).also("NOT pinned"))
-        # What still collides was edited on both sides, and both versions are kept.
-        db.execute(f"UPDATE sources SET record = record || id WHERE {in_both}", (old, new))
-    db.execute("UPDATE sources SET owner = ? WHERE owner = ?", (new, old))
-    db.execute("UPDATE imports SET workspace = ? WHERE workspace = ?", (new, old))
+        # Two histories cannot be merged into one that undoes rightly. Their texts stay, as earlier versions.
+        db.execute("UPDATE imports SET undone = ? WHERE workspace IN (?, ?)", (CLOSED, old, new))
+        olds, news = (records.load(db, records.every_version(owner).also(LIVE)) for owner in (old, new))
+        rivals = {record.source.key[1:]: row for row, record in news.items()}
+        for row, record in olds.items():
+            if rival := rivals.get(record.source.key[1:]):
+                db.execute("UPDATE sources SET replaced_by = 0 WHERE id IN (?, ?)", (row, rival))
+                records.insert(db, [(with_choices_of(record, news[rival]), {})])
+    for table, column in (("sources", "owner"), ("memories", "owner"), ("imports", "workspace")):
+        db.execute(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", (new, old))

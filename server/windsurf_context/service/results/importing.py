@@ -4,7 +4,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from windsurf_context.core.model import Kind, Scope, Trigger
+from windsurf_context.core.model import Action, Kind, Scope, Trigger
 from windsurf_context.service.results import ItemEntry, Paged, PathWarning, Result, Text, WarningEntry
 
 
@@ -40,6 +40,30 @@ class SourceEntry(Text):
     text: NotRequired[str]
 
 
+class HookEntry(TypedDict):
+    event: str
+    command: str
+
+
+class SetupEntry(Text):
+    path: str
+    role: str
+    scope: Scope
+    bytes: int
+    hooks: NotRequired[list[HookEntry]]
+    warnings: list[WarningEntry]
+    action: NotRequired[Action]
+    text: NotRequired[str]
+
+
+class WarningKind(TypedDict):
+    code: str
+    count: int
+    files: int
+    paths: list[str]
+    example: str
+
+
 class Counts(TypedDict):
     add: int
     update: int
@@ -51,6 +75,8 @@ class Counts(TypedDict):
 
 class Listing(Paged):
     workspace: str
+    warning_kinds: list[WarningKind]
+    setup: list[SetupEntry]
     withheld: list[WithheldEntry]
     skipped: list[SkippedEntry]
     sources: list[SourceEntry]
@@ -69,6 +95,8 @@ class Preview(Paged):
     has_changes: bool
     counts: Counts
     always_on: AlwaysOn
+    warning_kinds: list[WarningKind]
+    setup: list[SetupEntry]
     withheld: list[WithheldEntry]
     skipped: list[SkippedEntry]
     warnings: list[PathWarning]

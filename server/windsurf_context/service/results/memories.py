@@ -4,6 +4,8 @@ from typing import Literal, NotRequired
 
 from windsurf_context.service.results import ItemEntry, Paged, Result, WarningEntry
 
+MemoryAction = Literal["created", "updated", "restored", "unchanged", "forgotten"]
+
 
 class Found(Paged):
     workspace: str
@@ -12,7 +14,7 @@ class Found(Paged):
 
 
 class MemoryResult(Result):
-    action: Literal["created", "updated", "restored", "unchanged", "forgotten"]
+    action: MemoryAction
     redacted: bool
     warnings: list[WarningEntry]
     item: ItemEntry

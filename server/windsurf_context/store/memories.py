@@ -1,0 +1,135 @@
+"""The Memories that the user saved, edited or forgot, with every revision."""
+
+import json
+from collections.abc import Sequence
+from sqlite3 import Connection, Row
+from typing import Literal
+
+from windsurf_context.core.model import POSITIONAL, SHARED, Item, Memory, Record, Scope, Source, Status
+from windsurf_context.core.workspace import Workspace
+from windsurf_context.store import records
+from windsurf_context.store.records import Where, slots
+
+_COLUMNS = """m.number, m.id, m.owner, m.scope, m.path, m.record, m.identity, m.status,
+              m.status != 'active' AS excluded, '' AS anchor, r.*"""
+
+
+def visible(workspace: Workspace, shared: Sequence[Scope] = ()) -> Where:
+    """A condition on the Memories, which a query calls `m`. This is their gate."""
+    owners = [*workspace.memory_owners, *([SHARED] if "global" in shared else [])]
+    return Where(f"m.owner IN ({slots(owners)})", owners)
+
+
+def among(numbers: Sequence[int]) -> Where:
+    return Where(f"m.number IN ({slots(numbers)})", numbers)
+
+
+def load(db: Connection, where: Where) -> list[Memory]:
+    """Newest first, whatever their status. Of an erased one only the hashes of its origin are left."""
+    query = f"""SELECT {_COLUMNS},
+                       (SELECT text FROM revisions WHERE memory = m.number AND fingerprint = substr(m.identity, 1, 16))
+                       AS filed_text
+                FROM memories m LEFT JOIN revisions r ON r.number = m.current
+                WHERE {where.sql} ORDER BY m.current DESC"""
+    with records.intact():
+        return [
+            Memory(row["number"], _source(row), records.item_of(row), row["status"], row["filed_text"] or "")
+            for row in records.rows(db, query, where.values)
+        ]
+
+
+def served(db: Connection, where: Where) -> list[Record]:
+    return [memory.record for memory in load(db, where.also("m.status = 'active'"))]
+
+
+def revisions(db: Connection, where: Where) -> list[Record]:
+    """Every text that these Memories have had, newest first."""
+    query = f"""SELECT {_COLUMNS} FROM memories m JOIN revisions r ON r.memory = m.number
+                WHERE {where.sql} ORDER BY r.imported_at DESC, r.number DESC"""
+    with records.intact():
+        return [Record(_source(row), (records.item_of(row),)) for row in records.rows(db, query, where.values)]
+
+
+def _source(row: Row) -> Source:
+    return Source(
+        **{name: row[name] for name in ("owner", "path", "scope", "record", "identity")},
+        kind="memory",
+        name=row["name"] or "",
+        content_hash=row["fingerprint"] or "",
+        tags=tuple(json.loads(row["tags"] or "[]")),
+    )
+
+
+def origins(db: Connection, workspace: Workspace) -> dict[tuple[str, str], str]:
+    """The owner of each Memory that came from a file, by its path with its key, and with its text's identity."""
+    mine, filed = visible(workspace), records.memories_of(*workspace.memory_owners)
+    found = db.execute(
+        f"""SELECT path, record, identity, owner FROM memories m WHERE {mine.sql}
+            UNION ALL SELECT path, record, identity, owner FROM sources s WHERE {filed.sql}""",
+        (*mine.values, *filed.values),
+    )
+    return {(path, mark): owner for path, key, identity, owner in found for mark in (key.rstrip(POSITIONAL), identity)}
+
+
+def claim(
+    db: Connection, workspace: Workspace, shared: Sequence[Scope], column: Literal["id", "fingerprint"], value: str
+) -> Memory | None:
+    """Finds a Memory in order to change it. One that imports have held so far becomes the user's."""
+    mine = visible(workspace, shared).also("m.status != 'erased'")
+    test = "m.id = ?" if column == "id" else "m.current IN (SELECT number FROM revisions WHERE fingerprint = ?)"
+    if owned := load(db, mine.also(test, value)):
+        return min(owned, key=lambda memory: memory.status != "active")
+    holds_it = f"s.id IN (SELECT source FROM items WHERE {column} = ? AND text != '')"
+    for record in records.load(db, records.memories_of(*workspace.memory_owners).also(holds_it, value)).values():
+        return _take_over(db, record)
+    return None
+
+
+def _take_over(db: Connection, record: Record) -> Memory:
+    """Moves it out of the imports, with its earlier versions, so that no undo can bring one of them back."""
+    source, (item,) = record.source, record.items
+    key = None if source.record.endswith(POSITIONAL) else source.record
+    versions = records.every_version(source.owner).also(
+        """s.kind = 'memory' AND (s.identity = ? OR (s.path, s.record) = (?, ?)
+                                  OR s.id IN (SELECT source FROM items WHERE id = ?))""",
+        source.identity, source.path, key, item.id,
+    )  # fmt: skip
+    earlier = {
+        old.text: old for _, old in sorted(records.load(db, versions).items()) if old.text not in ("", item.text)
+    }
+    records.delete(db, versions)
+    return add(db, source, item, list(earlier.values()))
+
+
+def add(db: Connection, source: Source, item: Item, earlier: Sequence[Record] = ()) -> Memory:
+    origin = {name: getattr(source, name) for name in ("owner", "scope", "path", "record", "identity")}
+    records.insert_rows(db, "memories", [origin | {"id": item.id, "status": "active", "changed_at": records.now()}])
+    (number,) = db.execute("SELECT last_insert_rowid()").fetchone()
+    for record in earlier:
+        revise(db, number, record.source, record.items[0])
+    return revise(db, number, source, item)
+
+
+def revise(db: Connection, number: int, source: Source, item: Item) -> Memory:
+    """Adds a revision, and serves it."""
+    labels = {"memory": number, "name": source.name, "tags": json.dumps(source.tags)}
+    records.insert_rows(db, "revisions", [records.item_columns(item) | labels])
+    db.execute("UPDATE memories SET current = last_insert_rowid() WHERE number = ?", (number,))
+    return set_status(db, number, "active")
+
+
+def set_status(db: Connection, number: int, status: Status) -> Memory:
+    db.execute("UPDATE memories SET status = ?, changed_at = ? WHERE number = ?", (status, records.now(), number))
+    db.execute("DELETE FROM words WHERE rowid = ?", (-number,))
+    (memory,) = load(db, among([number]))
+    if status == "active":
+        records.insert_rows(db, "words", [records.word_columns(-number, memory.source, memory.item)])
+    return memory
+
+
+def erase(db: Connection, number: int) -> None:
+    """The hashes of its origin stay, so that the next import does not bring it back."""
+    db.execute("DELETE FROM revisions WHERE memory = ?", (number,))
+    set_status(db, number, "erased")
+    # A deleted entry stays in the index's segments until they are written anew.
+    db.execute("INSERT INTO words (words) VALUES ('rebuild')")

@@ -5,20 +5,20 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-Kind = Literal["rule", "agents", "legacy", "workflow", "skill", "memory", "setup"]
-"""A `setup` source is a hooks file, an ignore file or a file that rules use. It has no items, and is never served."""
-Scope = Literal["workspace", "global", "enterprise"]
-Trigger = Literal["always_on", "glob", "model_decision", "manual"]
-ItemType = Literal["pattern", "config", "decision", "discovery", "preference", "manual"]
+from windsurf_context.core.header import SHARED as SHARED
+from windsurf_context.core.header import Header as Header
+from windsurf_context.core.header import ItemType as ItemType
+from windsurf_context.core.header import Kind as Kind
+from windsurf_context.core.header import Scope as Scope
+from windsurf_context.core.header import State as State
+from windsurf_context.core.header import Trigger as Trigger
+from windsurf_context.core.header import join_pieces as join_pieces
+from windsurf_context.core.header import split_globs as split_globs
+
 Action = Literal["add", "update", "remove", "missing", "unchanged", "excluded"]
 Target = Literal["claude", "cursor", "copilot", "agents", "codex", "gemini", "mnemo", "mnemo2", "jsonl"]
 Detail = Literal["summary", "full"]
 
-State = Literal["present", "missing", "retired"]
-"""`missing`: the file is gone and the source still applies. `retired`: it was deleted on purpose, and does not."""
-
-SHARED = ""
-"""The owner of global and enterprise sources, which are stored once for all workspaces."""
 
 SAVED = "(saved)"
 """The path of a Memory that was saved here, and so came from no file."""
@@ -186,18 +186,6 @@ class Memory(NamedTuple):
         return Record(self.source, (self.item,))
 
 
-def join_pieces(pieces: Iterable[tuple[tuple[int, int], str]]) -> str:
-    """Puts texts back together, with a blank line between those whose lines did not touch."""
-    parts: list[str] = []
-    previous_last = 0
-    for (first, last), text in pieces:
-        if parts:
-            parts.append("\n" if first == previous_last + 1 else "\n\n")
-        parts.append(text)
-        previous_last = last
-    return "".join(parts)
-
-
 @dataclass(frozen=True, slots=True)
 class Choices:
     """What the caller wants of a plan."""
@@ -265,33 +253,6 @@ class Plan:
 
 Fate = Literal["missing", "retired", "emptied", "unreadable", "unasked"]
 """What became of a stored source that the scan did not yield."""
-
-
-class Header(NamedTuple):
-    """As much of a stored source as activation needs: cheap enough to load thousands on every call."""
-
-    id: int
-    path: str
-    kind: Kind
-    scope: Scope
-    name: str
-    trigger: Trigger
-    joined_globs: str
-    description: str
-    directory: str
-    state: State
-    stamp: str
-    content_hash: str
-    identity: str
-    has_items: bool
-
-    @property
-    def globs(self) -> tuple[str, ...]:
-        return split_globs(self.joined_globs)
-
-
-def split_globs(joined: str) -> tuple[str, ...]:
-    return tuple(joined.split("\n")) if joined else ()
 
 
 FileAction = Literal["create", "update", "delete", "unchanged", "conflict"]

@@ -29,9 +29,9 @@ _PROBLEMS = {
 }
 
 
-def reading(path: Path) -> AbstractContextManager[sqlite3.Connection]:
+def reading(path: Path, *, wait: float | None = None) -> AbstractContextManager[sqlite3.Connection]:
     """A consistent view. A store that does not exist reads as an empty one, and is not created."""
-    return _transaction(path, write=False)
+    return _transaction(path, write=False, wait=wait)
 
 
 def writing(path: Path, *, create: bool = True) -> AbstractContextManager[sqlite3.Connection]:
@@ -43,9 +43,9 @@ def writing(path: Path, *, create: bool = True) -> AbstractContextManager[sqlite
 
 
 @contextmanager
-def _transaction(path: Path, *, write: bool) -> Iterator[sqlite3.Connection]:
+def _transaction(path: Path, *, write: bool, wait: float | None = None) -> Iterator[sqlite3.Connection]:
     try:
-        with closing(_begin(path, write=write)) as connection:
+        with closing(_begin(path, write=write, wait=PATIENCE_SECONDS if wait is None else wait)) as connection:
             yield connection
             if connection.total_changes:
                 connection.execute("UPDATE revision SET token = randomblob(16)")
@@ -58,11 +58,11 @@ def _transaction(path: Path, *, write: bool) -> Iterator[sqlite3.Connection]:
         raise ContextError(f"The store {path} {problem} Nothing was changed.", *advice) from error
 
 
-def _begin(path: Path, *, write: bool) -> sqlite3.Connection:
+def _begin(path: Path, *, write: bool, wait: float) -> sqlite3.Connection:
     if not _prepare_file(path, write=write):
         return _in_memory(None, 0)
     # The default rollback journal, not WAL: reading then leaves no file behind and works in a read-only folder.
-    connection = sqlite3.connect(_uri(path), uri=True, timeout=PATIENCE_SECONDS, isolation_level=None)
+    connection = sqlite3.connect(_uri(path), uri=True, timeout=wait, isolation_level=None)
     try:
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA secure_delete = ON")

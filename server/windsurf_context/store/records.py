@@ -6,12 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from sqlite3 import Connection, Cursor, DataError, Row
-from typing import NamedTuple, get_args
+from typing import get_args
 
 from windsurf_context.core.model import (
-    SHARED,
     Choice,
-    Header,
     Item,
     ItemType,
     Kind,
@@ -22,13 +20,19 @@ from windsurf_context.core.model import (
     State,
     SupportFile,
     Trigger,
-    join_pieces,
     split_globs,
 )
-from windsurf_context.core.workspace import Workspace
+from windsurf_context.store.headers import LIVE as LIVE
+from windsurf_context.store.headers import Where as Where
+from windsurf_context.store.headers import among as among
+from windsurf_context.store.headers import every_version as every_version
+from windsurf_context.store.headers import load_headers as load_headers
+from windsurf_context.store.headers import load_texts as load_texts
+from windsurf_context.store.headers import memories_of as memories_of
+from windsurf_context.store.headers import slots as slots
+from windsurf_context.store.headers import visible as visible
 from windsurf_context.store.words import indexable
 
-LIVE = "s.replaced_by IS NULL"
 LINEAGE = ("created_by", "replaced_by", "restored_by")
 _PLAIN_COLUMNS = (
     "owner", "path", "kind", "scope", "name", "content_hash", "identity", "record", "trigger", "declared_trigger",
@@ -43,70 +47,8 @@ _SOURCE_VALUES = {
 _ITEM_VALUES = {"type": (*get_args(ItemType), None)}
 
 
-class Where(NamedTuple):
-    """A condition on the sources, which a query calls `s`."""
-
-    sql: str
-    values: Sequence[object] = ()
-    memory_owners: Sequence[str] = ()
-    """Whose saved Memories a search on these sources reaches too."""
-
-    def also(self, sql: str, *values: object) -> "Where":
-        return Where(f"({self.sql}) AND ({sql})", (*self.values, *values), self.memory_owners)
-
-
-def visible(workspace: Workspace, shared: Sequence[Scope] = ()) -> Where:
-    """A workspace's live sources, and those of the shared scopes that were asked for. This is the store's gate."""
-    memories = memories_of(*workspace.memory_owners)
-    rules = f"(s.owner = ? AND s.kind != 'memory') OR (s.owner = ? AND s.scope IN ({slots(shared)}))"
-    return Where(
-        f"{LIVE} AND ({rules} OR ({memories.sql}))",
-        (workspace.owner, SHARED, *shared, *memories.values),
-        memories.memory_owners,
-    )
-
-
-def memories_of(*owners: str) -> Where:
-    return Where(f"{LIVE} AND s.owner IN ({slots(owners)}) AND s.kind = 'memory'", owners, owners)
-
-
-def every_version(owner: str) -> Where:
-    """Live and earlier versions alike."""
-    return Where("s.owner = ?", (owner,))
-
-
-def among(ids: Iterable[int]) -> Where:
-    return Where("s.id IN (SELECT value FROM json_each(?))", (json.dumps(list(ids)),))
-
-
-def slots(values: Sequence[object]) -> str:
-    return ", ".join("?" * len(values))
-
-
 def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def load_headers(db: Connection, where: Where) -> list[Header]:
-    rows = db.execute(
-        f"""SELECT id, path, kind, scope, name, "trigger", globs, description, directory, state, stamp, content_hash,
-                   identity, EXISTS (SELECT 1 FROM items WHERE source = s.id AND excluded = 0)
-            FROM sources s WHERE {where.sql} AND kind IN ('rule', 'agents', 'legacy', 'workflow', 'skill')""",
-        where.values,
-    )
-    return list(map(Header._make, rows))
-
-
-def load_texts(db: Connection, ids: Iterable[int]) -> dict[int, str]:
-    """Each source's body, less its excluded items."""
-    pieces = defaultdict(list)
-    for source, first, last, text in db.execute(
-        """SELECT source, first_line, last_line, text FROM items
-           WHERE source IN (SELECT value FROM json_each(?)) AND text != '' ORDER BY source, number""",
-        (json.dumps(list(ids)),),
-    ):
-        pieces[source].append(((first, last), text))
-    return {source: join_pieces(parts) for source, parts in pieces.items()}
 
 
 def rows(db: Connection, query: str, values: Sequence[object] = ()) -> Cursor:

@@ -6,10 +6,9 @@ from typing import NamedTuple
 from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import SHARED, Scope
-from windsurf_context.core.settings import Settings
-from windsurf_context.core.workspace import Known
 from windsurf_context.plan.difference import with_choices_of
 from windsurf_context.store import records
+from windsurf_context.store.headers import known as known
 from windsurf_context.store.history import CLOSED
 from windsurf_context.store.records import LIVE
 
@@ -33,13 +32,6 @@ def holdings(db: Connection) -> dict[str, Holdings]:
     )
     found = {workspace: Holdings(imported_at=time) for workspace, time in imported.items()}
     return found | {owner: Holdings(items, memories, imported.get(owner)) for owner, items, memories in rows}
-
-
-def known(db: Connection, settings: Settings) -> Known:
-    query = f"""SELECT DISTINCT owner, 0 FROM memories
-                UNION ALL SELECT owner, max(kind != 'memory') FROM sources s WHERE {LIVE} GROUP BY owner
-                UNION ALL SELECT DISTINCT workspace, 1 FROM imports WHERE NOT undone"""
-    return Known({owner: bool(imported) for owner, imported in db.execute(query) if owner != SHARED}, settings)
 
 
 def has_sources(db: Connection, *owners: str) -> bool:

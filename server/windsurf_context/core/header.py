@@ -1,0 +1,63 @@
+"""The part of the model that serving a rule needs. The hook loads it on every tool call, so it imports little."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+Kind = Literal["rule", "agents", "legacy", "workflow", "skill", "memory", "setup"]
+"""A `setup` source is a hooks file, an ignore file or a file that rules use. It has no items, and is never served."""
+
+
+Scope = Literal["workspace", "global", "enterprise"]
+
+
+Trigger = Literal["always_on", "glob", "model_decision", "manual"]
+
+
+ItemType = Literal["pattern", "config", "decision", "discovery", "preference", "manual"]
+
+
+State = Literal["present", "missing", "retired"]
+"""`missing`: the file is gone and the source still applies. `retired`: it was deleted on purpose, and does not."""
+
+
+SHARED = ""
+"""The owner of global and enterprise sources, which are stored once for all workspaces."""
+
+
+def join_pieces(pieces: Iterable[tuple[tuple[int, int], str]]) -> str:
+    """Puts texts back together, with a blank line between those whose lines did not touch."""
+    parts: list[str] = []
+    previous_last = 0
+    for (first, last), text in pieces:
+        if parts:
+            parts.append("\n" if first == previous_last + 1 else "\n\n")
+        parts.append(text)
+        previous_last = last
+    return "".join(parts)
+
+
+class Header(NamedTuple):
+    """As much of a stored source as activation needs: cheap enough to load thousands on every call."""
+
+    id: int
+    path: str
+    kind: Kind
+    scope: Scope
+    name: str
+    trigger: Trigger
+    joined_globs: str
+    description: str
+    directory: str
+    state: State
+    stamp: str
+    content_hash: str
+    identity: str
+    has_items: bool
+
+    @property
+    def globs(self) -> tuple[str, ...]:
+        return split_globs(self.joined_globs)
+
+
+def split_globs(joined: str) -> tuple[str, ...]:
+    return tuple(joined.split("\n")) if joined else ()

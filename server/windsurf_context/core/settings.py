@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import platformdirs
@@ -71,6 +71,9 @@ class Settings:
             forbidden=forbidden,
             read_only=read_only,
         )
+
+    def _replace(self, *, home: Path) -> "Settings":
+        return replace(self, home=home)
 
     def workspace(self, given: str | None, *, must_exist: bool = True) -> str:
         """The real path of a workspace that may be used."""

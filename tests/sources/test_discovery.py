@@ -169,6 +169,17 @@ def test_duplicates_name_their_twin(box, call):
     assert twins == {".windsurf/rules/a.md": ".devin/rules/a.md", ".windsurfrules": "AGENTS.md"}
 
 
+def test_a_name_that_both_brands_use_is_warned_of(box, call):
+    for path in (".devin/rules/style.md", ".windsurf/rules/Style.md", "web/.windsurf/rules/style.md"):
+        box.write(path, rule(f"From {path}."))
+    warned = {path: [w["message"].split()[0] for w in source["warnings"]] for path, source in listed(call).items()}
+    assert warned == {
+        ".devin/rules/style.md": [".windsurf/rules/Style.md"],
+        ".windsurf/rules/Style.md": [".devin/rules/style.md"],
+        "web/.windsurf/rules/style.md": [],
+    }
+
+
 def test_devins_global_rules_shadow_windsurfs(box, call):
     box.write(".devin/global_rules.md", "New.")
     box.write(".windsurf/global_rules.md", "Old.")
@@ -181,6 +192,40 @@ def test_links_are_followed_only_inside_the_workspace(box, call):
     box.link(".windsurf/workflows", box.root / "elsewhere")
     assert list(listed(call)) == [".windsurf/rules/in.md"]
     assert reasons(call) == dict.fromkeys([".windsurf/rules/out.md", ".windsurf/workflows"], "outside_workspace")
+
+
+def test_a_link_that_git_checked_out_as_text_is_followed(box, call):
+    box.write("docs/style.md", rule("Inside."))
+    box.write("docs/flows/ship.md", "Ship.")
+    box.write("docs/next.md", "style.md")
+    box.write(box.root / "elsewhere.md", "Outside.")
+    box.write(".env", "COLOUR=plain")
+    links = {"in": "docs/next.md", "out": "../elsewhere.md", "gone": "no.md", "env": ".env", "loop": "a/../loop.md"}
+    for name, target in links.items():
+        box.write(f".windsurf/rules/{name}.md", f"../../{target}")
+    box.write("loop.md", ".windsurf/rules/loop.md")
+    box.write(".windsurf/workflows", "../docs/flows")
+    box.write("AGENTS.md", "docs/style.md\n")
+    assert {path: source["text"] for path, source in listed(call, detail="full").items()} == {
+        ".windsurf/rules/in.md": "Inside.",
+        ".windsurf/workflows/ship.md": "Ship.",
+        "AGENTS.md": "docs/style.md",
+    }
+    assert {path.removeprefix(".windsurf/rules/"): reason for path, reason in reasons(call).items()} == {
+        "out.md": "outside_workspace",
+        "gone.md": "unreadable",
+        "env.md": "secret",
+        "loop.md": "unreadable",
+    }
+
+
+def test_an_edit_behind_a_link_as_text_is_noticed(box, call):
+    box.write("docs/style.md", rule("Use tabs."))
+    box.write(".windsurf/rules/a.md", "../../docs/style.md")
+    call("import_workspace")
+    assert not call("get_context").get("stale")
+    box.write("docs/style.md", rule("Use spaces."))
+    assert call("get_context")["stale"]
 
 
 def test_the_editors_credential_files_are_never_opened(box, call):

@@ -52,11 +52,15 @@ def test_gated_files_are_counted_but_not_opened(call, monkeypatch):
     assert opened == ["own.md"]
 
 
+def link_as_text(target, path):
+    path.write_text(os.path.relpath(target, path.parent).replace(os.sep, "/"))
+
+
 @pytest.mark.parametrize("scope", ["global", "enterprise"])
 @pytest.mark.parametrize(
     "route", [".windsurf/rules/a.md", "AGENTS.md", ".windsurf/skills/s/notes.md", "{memories}/a.md"]
 )
-@pytest.mark.parametrize("link", [os.symlink, os.link])
+@pytest.mark.parametrize("link", [os.symlink, os.link, link_as_text])
 def test_a_link_is_no_way_round(box, call, gated, scope, route, link):
     box.write(".windsurf/skills/s/SKILL.md", "A skill.")
     link(gated[scope], box.workspace / route.format(memories=box.memories))

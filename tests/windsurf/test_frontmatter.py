@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import rule
+from support import TOKEN, rule
 
 
 @pytest.fixture
@@ -80,6 +80,65 @@ def test_triggers_and_their_warnings(read, header, trigger, codes):
     assert (source["trigger"], source["codes"], source["text"]) == (trigger, codes, "Body.")
 
 
+@pytest.mark.parametrize(
+    ("text", "code", "line"),
+    [
+        ("\n---\ndescription: x\ntrigger: on_test\n---\nBody.", "unknown_trigger", 4),
+        ("---\ndescription: x\n---\n\n---\ntrigger: glob\nglob: *.ts?(x)\n---\nBody.", "unsupported_glob", 7),
+        ("---\ntrigger: glob\nglobs: [*.ts, *.js\n---\nBody.", "unsupported_glob", 3),
+        ("---\ntrigger: manual\nglobs: *.ts\n---\nBody.", "unused_globs", 3),
+        ("---\ntrigger: always_on\ndescription: x\n\nBody.", "frontmatter", 4),
+        ("---\nowner: me\nfor all\ntrigger: always_on\n---\nBody.", "frontmatter", 3),
+        ("---\ntrigger: manual\nowner: me\ntrigger: always_on\n---\nBody.", "frontmatter", 4),
+        ("---\ntrigger: manual\n---\n# Title\n---\ntrigger: always_on\n---\nBody.", "frontmatter", 5),
+    ],
+)
+def test_a_fault_in_the_frontmatter_is_named_with_its_line(read, text, code, line):
+    (warning,) = read(text)["warnings"]
+    assert (warning["code"], warning["message"].partition(":")[0]) == (code, f"Line {line}")
+
+
+def test_a_banner_above_the_frontmatter_is_named_and_widens_nothing(read):
+    source = read("<!-- Generated. Do not edit. -->\n\n" + rule("Body."))
+    assert (source["trigger"], source["codes"]) == ("manual", ["frontmatter", "no_trigger"])
+    assert source["warnings"][0]["message"].startswith("Line 3: This frontmatter is read as plain text")
+
+
+def test_an_example_of_frontmatter_is_no_banner(read):
+    assert read(rule(f"Start each rule like this:\n\n```\n{rule('Text.')}```"))["codes"] == []
+
+
+def test_globs_that_look_like_yaml_aliases_are_globs(read):
+    globs = [f"p{number}/*test.go" for number in range(17)]
+    assert read(rule("Body.", "glob", description="R&test", globs=", ".join(globs)))["globs"] == globs
+
+
+@pytest.mark.parametrize("header", ['trigger: "x{}"', 'trigger: glob\nglobs: ["*.ts;{}"]', 'description: "{}"'])
+@pytest.mark.parametrize(
+    ("escaped", "raw"), [("\\e[2J", "\x1b"), ("\\u202e", "\u202e"), (" \\x67" + TOKEN[1:], TOKEN[:20])]
+)
+def test_what_an_escape_spells_is_screened_before_it_is_shown(read, header, escaped, raw):
+    source = read(f"---\n{header.format(escaped)}\n---\nBody.")
+    shown = [source.get("declared_trigger") or "", source.get("description", ""), *source.get("globs", [])]
+    assert raw not in "".join(shown + [warning["message"] for warning in source["warnings"]])
+    assert {"secret", "hidden_text"} & set(source["codes"])
+
+
+@pytest.mark.parametrize(
+    ("line", "trigger"),
+    [
+        ("triggers: [user]", "manual"),
+        ("triggers:\n  - User", "manual"),
+        ("disable-model-invocation: true", "manual"),
+        ("triggers: [user, model]", "model_decision"),
+        ("triggers: [deploy, ship]", "model_decision"),
+    ],
+)
+def test_a_skill_that_only_the_user_starts_is_manual(box, call, line, trigger):
+    box.write(".devin/skills/deploy-prod/SKILL.md", f"---\ndescription: Deploys.\n{line}\n---\nDeploy.")
+    assert [source["trigger"] for source in call("list_windsurf_rules")["sources"]] == [trigger]
+
+
 def test_an_invented_trigger_is_kept_as_declared(read):
     assert read(rule("Body.", "on_test"))["declared_trigger"] == "on_test"
 
@@ -112,6 +171,8 @@ def test_labels_between_rulers_are_body_text(read):
     "save",
     [
         lambda text: "\ufeff" + text,
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: ("\ufeff" + text).encode("utf-16-be"),
         lambda text: text.replace("\n", "\r\n"),
         lambda text: text.replace("\n", "\r"),
         lambda text: text.replace("\n", "  \n"),
@@ -119,7 +180,17 @@ def test_labels_between_rulers_are_body_text(read):
         lambda text: "\n\n" + text,
         str.rstrip,
     ],
-    ids=["BOM", "CRLF", "CR", "trailing spaces", "no-break spaces", "blank lines above", "no last newline"],
+    ids=[
+        "BOM",
+        "UTF-16",
+        "UTF-16 BE",
+        "CRLF",
+        "CR",
+        "trailing spaces",
+        "no-break spaces",
+        "blank lines above",
+        "no last newline",
+    ],
 )
 def test_a_file_as_people_save_it_gives_the_same_items(box, call, save):
     def items(text):

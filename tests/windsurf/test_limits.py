@@ -32,7 +32,6 @@ def capped(box):
 ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(30))
 BOMBS = {
     "frontmatter": rule("Text.", description="x" * 65_536),
-    "aliases": f"---\ntrigger: glob\n{ALIASES}globs: *a30\n---\nText.",
     "braces": rule("Text.", "glob", globs="{a,b}" * 60),
     "range": rule("Text.", "glob", globs="{1..99999999999}"),
     "nested braces": rule("Text.", "glob", globs="{a," * 240 + "b" + "}" * 240 + "{a,b,c,d,e}"),
@@ -44,6 +43,11 @@ BOMBS = {
 def test_a_bomb_is_refused(box, capped, bomb):
     box.write(".windsurf/rules/a.md", BOMBS[bomb])
     assert [entry["reason"] for entry in capped("preview")["skipped"]] == ["too_large"]
+
+
+def test_yaml_aliases_are_never_expanded(box, capped):
+    box.write(".windsurf/rules/a.md", f'---\ntrigger: glob\n{ALIASES}globs: *a30\ndescription: "a": *a30\n---\nText.')
+    assert [source["globs"] for source in capped("list")["sources"]] == [["*a30"]]
 
 
 def test_a_huge_file_is_not_read(box, capped):

@@ -7,7 +7,7 @@ import stat
 from windsurf_context.core.errors import cause
 
 LARGEST_FILE = 2 * 1024 * 1024
-LONGEST_LINK = 260
+_LONGEST_LINK = 260
 
 
 class Refusal(Exception):
@@ -58,10 +58,11 @@ def link_as_text(path: str) -> str | None:
     """The target as written, if the file is a link that git checked out as text: a path, with no line end."""
     try:
         status = os.lstat(path)
-        if not stat.S_ISREG(status.st_mode) or not 0 < status.st_size <= LONGEST_LINK:
+        if not stat.S_ISREG(status.st_mode) or not 0 < status.st_size <= _LONGEST_LINK:
             return None
-        target = read_bytes(path).decode()
-    except (OSError, Refusal, UnicodeDecodeError):
+        with open(path, encoding="utf-8", newline="", opener=_without_blocking) as file:
+            target = file.read(_LONGEST_LINK)
+    except (OSError, UnicodeDecodeError):
         return None
     if not target.isprintable() or "\\" in target or ":" in target:
         return None

@@ -1,19 +1,21 @@
-"""Lists the files at a known location, without opening any, and keeps links within bounds."""
+"""Lists the files at a known location, without reading them, and keeps links within bounds."""
 
 import os
 import stat
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from windsurf_context.core.errors import ContextError
-from windsurf_context.core.files import Refusal, unreadable
+from windsurf_context.core.files import Refusal, link_as_text, unreadable
 from windsurf_context.core.model import Kind, Scope, Skipped, digest
 from windsurf_context.core.names import is_plain_name, printable
 from windsurf_context.core.settings import is_within
 from windsurf_context.windsurf.locations import (
     CLUTTER,
+    CREDENTIAL_FILE,
     HISTORIES,
     NEVER_ENTERED,
     NEVER_OPENED,
@@ -24,6 +26,7 @@ from windsurf_context.windsurf.locations import (
 MOST_SOURCES = 50_000
 _MOST_OTHER_FILES = 1_000
 _DEEPEST = 40
+_MOST_LINKS = 8
 
 FileId = tuple[int, int]
 KINDS: dict[Shape, Kind] = {
@@ -35,6 +38,7 @@ KINDS: dict[Shape, Kind] = {
     "workflows": "workflow",
     "skills": "skill",
 }
+HOLDS_CREDENTIALS = "Such files hold credentials. Copy it by hand where you need it."
 _HISTORY = Refusal("unknown_format", "It is a repository's history, which is not read. Keep a copy if you need it.")
 
 
@@ -92,6 +96,8 @@ class Guard:
     gated_paths: dict[str, str] = field(default_factory=dict)
     """Real paths that belong elsewhere, each with the message that says so."""
     gated_files: dict[FileId, str] = field(default_factory=dict)
+    text_links: bool = False
+    """Whether a small file may be opened, to see if it is a link that git checked out as text."""
 
     def check_path(self, real: str, *, is_link: bool) -> None:
         for gated, message in self.gated_paths.items():
@@ -125,20 +131,50 @@ class Lister:
             is_link = not resolved and os.path.normcase(real) != os.path.normcase(location)
             if not resolved or location in self.guard.gated_paths:
                 self.guard.check_path(real, is_link=is_link)
-            if not is_plain_name(path):
-                raise Refusal("unreadable", "Its name is not UTF-8, or holds control characters. Rename it.")
-            if NEVER_OPENED.fullmatch(os.path.basename(real)):
-                raise Refusal("unknown_format", "It holds the editor's credentials, so it is never opened.")
-            entry = Entry(path, real, os.stat(real), is_link)
-            if message := self.guard.gated_files.get(entry.file_id):
-                raise Refusal("outside_workspace", message)
+            entry = self._entry(path, real, is_link)
+            return self._followed(entry) if self.guard.text_links else entry
         except Refusal as refusal:
             self.skip(path, refusal)
         except OSError as error:
             self.skip(path, unreadable(error))
-        else:
-            return entry
         return None
+
+    def enter_if_present(self, place: Path) -> Entry | None:
+        """A folder that hides whether the place exists is skipped in its stead."""
+        try:
+            place.lstat()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            barrier = next((up for up in place.parents if os.path.lexists(up)), place).as_posix()
+            if all(entry.path != barrier for entry in self.skipped):
+                self.skip(barrier, unreadable(error))
+            return None
+        return self.enter(place.as_posix(), str(place))
+
+    def _entry(self, path: str, real: str, is_link: bool) -> Entry:
+        if not is_plain_name(path):
+            raise Refusal("unreadable", "Its name is not UTF-8, or holds control characters. Rename it.")
+        if NEVER_OPENED.fullmatch(name := os.path.basename(real)):
+            raise Refusal("unknown_format", "It holds the editor's credentials, so it is never opened.")
+        entry = Entry(path, real, os.stat(real), is_link)
+        if message := self.guard.gated_files.get(entry.file_id):
+            raise Refusal("outside_workspace", message)
+        if is_link and not entry.is_folder and CREDENTIAL_FILE.fullmatch(name):
+            raise Refusal("secret", HOLDS_CREDENTIALS)
+        return entry
+
+    def _followed(self, entry: Entry) -> Entry:
+        """Where a link that git checked out as text leads. Each step passes the guard before it is opened."""
+        for _ in range(_MOST_LINKS):
+            if CREDENTIAL_FILE.fullmatch(entry.name) or not (target := link_as_text(entry.real)):
+                return entry
+            real = os.path.join(os.path.dirname(entry.real), target)
+            # One that leads outside is refused as it is spelt: on Windows, resolving it could reach another machine.
+            self.guard.check_path(os.path.normpath(real), is_link=True)
+            self.guard.check_path(real := os.path.realpath(real), is_link=True)
+            entry = self._entry(entry.path, real, is_link=True)
+        raise Refusal("unreadable", "It is a link that leads in a circle. Put a copy of its target here.")
 
     def children(self, folder: Entry, only: frozenset[str] | None = None) -> Iterator[Entry]:
         try:

@@ -5,18 +5,17 @@ import posixpath
 from windsurf_context.core import markers
 from windsurf_context.core.files import Refusal, read_text
 from windsurf_context.core.model import SHARED, Kind, Notice, Source, digest
-from windsurf_context.core.screen import screen, screen_all
+from windsurf_context.core.screen import screen
 from windsurf_context.sources.candidates import KINDS, Candidate
 from windsurf_context.sources.support import skill_files
 from windsurf_context.windsurf import frontmatter
 from windsurf_context.windsurf.limits import file_limit_warnings
-from windsurf_context.windsurf.triggers import Activation, declared_trigger, rule_activation
+from windsurf_context.windsurf.triggers import Activation, Keys, read_keys, rule_activation, skill_activation
 
 _OWN_KEYS = frozenset({"trigger", "description", "globs", "glob"})
 _STRAY = Notice(
     "legacy_location", "Windsurf documents no rules file here; it is read as always-on. Move it to rules/<name>.md."
 )
-_UNCLOSED = Notice("frontmatter", "Its frontmatter has no closing `---` line after the keys. Add one.")
 
 
 def read_source(candidate: Candidate, owner: str) -> Source:
@@ -30,15 +29,14 @@ def read_source(candidate: Candidate, owner: str) -> Source:
     if not document.body.strip():
         raise Refusal("empty", "It has no text to import. Add some, or delete it.")
 
-    # Quoted values are screened again, because their escapes can spell what the first pass could not see.
-    fields = document.fields
-    description, more = screen(frontmatter.as_text(fields.get("description", "")))
-    activation = _activation(candidate, fields, description)
-    (name, declared, *globs), _ = screen_all(_name(candidate, fields), activation.declared or "", *activation.globs)
+    keys = read_keys(document)
+    kind, name, activation = KINDS[candidate.shape], _name(candidate, keys), _activation(candidate, keys)
     support, unread, support_warnings = skill_files(candidate)
-    kind = KINDS[candidate.shape]
-    warnings += tuple(warning for warning in more if warning.code not in dict(warnings))
-    warnings += ((_UNCLOSED,) if document.unclosed else ()) + activation.warnings + support_warnings
+    codes = {warning.code for warning in warnings}
+    warnings += tuple(warning for warning in keys.warnings if warning.code not in codes) + document.faults
+    if candidate.shape in ("rules", "workflows", "skills"):
+        warnings += frontmatter.banner_warnings(document)
+    warnings += activation.warnings + support_warnings
     lines = "\n".join(line.rstrip() for line in document.body.strip().split("\n"))
     return Source(
         owner=owner if candidate.scope == "workspace" else SHARED,
@@ -47,13 +45,13 @@ def read_source(candidate: Candidate, owner: str) -> Source:
         scope=candidate.scope,
         name=name,
         content_hash=digest(text.rstrip(), *support),
-        identity=digest(*_called_by(kind, name, activation, description), candidate.directory, lines, *support),
+        identity=digest(*_called_by(kind, name, activation, keys.description), candidate.directory, lines, *support),
         trigger=activation.trigger,
-        declared_trigger=declared or None,
-        globs=tuple(globs),
-        description=description,
+        declared_trigger=keys.declared or None,
+        globs=activation.globs,
+        description=keys.description,
         directory=candidate.directory,
-        extra={key: value for key, value in fields.items() if key not in _OWN_KEYS},
+        extra={key: value for key, value in document.fields.items() if key not in _OWN_KEYS},
         support=support,
         chars=len(written),
         stamp=candidate.stamp,
@@ -70,29 +68,27 @@ def _called_by(kind: Kind, name: str, activation: Activation, description: str) 
     return activation.trigger, deciding, kind in ("workflow", "skill") and name.casefold()
 
 
-def _name(candidate: Candidate, fields: dict[str, str]) -> str:
+def _name(candidate: Candidate, keys: Keys) -> str:
     """What a mention calls it."""
     if candidate.shape == "skills":
-        return frontmatter.as_word(fields.get("name", "")) or candidate.entry.path.split("/")[-2]
-    return posixpath.splitext(candidate.entry.name)[0]
+        return keys.name or screen(candidate.entry.path.split("/")[-2]).text
+    return screen(posixpath.splitext(candidate.entry.name)[0]).text
 
 
-def _activation(candidate: Candidate, fields: dict[str, str], description: str) -> Activation:
+def _activation(candidate: Candidate, keys: Keys) -> Activation:
     if candidate.shape == "rules":
-        return rule_activation(fields, description, candidate.scope)
-    declared, known = declared_trigger(fields)
+        return rule_activation(keys, candidate.scope)
     if candidate.shape == "workflows":
-        return Activation("manual", declared)
+        return Activation("manual")
     if candidate.shape == "skills":
-        if frontmatter.as_word(fields.get("disable-model-invocation", "")).lower() == "true":
-            return Activation("manual", declared)
-        undescribed = Notice("no_description", "The skill has no description to be chosen by. Add `description`.")
-        return Activation("model_decision", declared, warnings=() if description else (undescribed,))
+        return skill_activation(keys)
 
     warnings: tuple[Notice, ...] = (_STRAY,) if candidate.shape == "stray_rules" else ()
-    if known not in (None, "always_on"):
-        message = f"Its trigger {known} has no effect in a file of this name. Move it to rules/<name>.md to use it."
-        warnings += (Notice("unused_trigger", message),)
+    if keys.trigger not in (None, "always_on"):
+        message = (
+            f"Its trigger {keys.trigger} has no effect in a file of this name. Move it to rules/<name>.md to use it."
+        )
+        warnings += (keys.warning("unused_trigger", "trigger", message),)
     if candidate.shape == "agents" and candidate.directory and candidate.directory.split("/")[0] != "..":
-        return Activation("glob", declared, (f"{candidate.directory}/**",), warnings)
-    return Activation("always_on", declared, warnings=warnings)
+        return Activation("glob", (f"{candidate.directory}/**",), warnings)
+    return Activation("always_on", warnings=warnings)

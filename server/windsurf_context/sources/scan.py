@@ -2,10 +2,10 @@
 
 import posixpath
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from windsurf_context.core.files import Refusal
-from windsurf_context.core.model import Progress, Skipped, Source, Withheld
+from windsurf_context.core.model import Notice, Progress, Skipped, Source, Withheld
 from windsurf_context.core.settings import Scopes, Settings
 from windsurf_context.core.wording import counted
 from windsurf_context.core.workspace import Workspace
@@ -15,6 +15,9 @@ from windsurf_context.sources.reader import read_source
 from windsurf_context.sources.setup import read_setup
 from windsurf_context.sources.walk import Gates, walk
 from windsurf_context.windsurf.limits import with_total_warnings
+from windsurf_context.windsurf.locations import BRANDS
+
+_NAMED = ("rule", "workflow", "skill")
 
 
 @dataclass(slots=True)
@@ -63,8 +66,30 @@ def scan(
             message = f"{counted(count, f'{scope} file')}, not opened.{way_in}"
             result.withheld.append(Withheld(scope, count, f"include_{scope}", message))
     result.withheld += memories.withheld
-    result.sources = with_total_warnings(result.sources)
+    result.sources = _with_namesake_warnings(with_total_warnings(result.sources))
     return result
+
+
+def _with_namesake_warnings(sources: list[Source]) -> list[Source]:
+    """Both brands' folders load, so a rule that was copied and then edited applies in both versions."""
+
+    def mark(source: Source) -> tuple[str, str, str]:
+        return source.kind, source.directory, source.name.casefold()
+
+    def in_brand(brand: str) -> list[Source]:
+        return [
+            s for s in sources if s.scope == "workspace" and s.kind in _NAMED and f"/{brand}/" in f"/{s.path.lower()}"
+        ]
+
+    newer, older = ({mark(source): source.path for source in in_brand(brand)} for brand in BRANDS)
+    others = {path: b[key] for a, b in ((newer, older), (older, newer)) for key, path in a.items() if key in b}
+    message = "{} has the same name but differs, and Windsurf loads both. Delete or rename one."
+    return [
+        replace(source, warnings=(*source.warnings, Notice("same_name", message.format(others[source.path]))))
+        if source.path in others
+        else source
+        for source in sources
+    ]
 
 
 def read_all(candidates: list[Candidate], owner: str, progress: Progress, skipped: list[Skipped]) -> list[Source]:

@@ -1,13 +1,12 @@
 """Hooks, ignore files, and the other files of a set-up. They are stored and exported, but never served."""
 
-import os
 from dataclasses import replace
 
 from windsurf_context.core.files import Refusal, read_bytes, read_text
 from windsurf_context.core.model import SHARED, Notice, Skipped, Source, SupportFile, digest
 from windsurf_context.core.screen import screen
-from windsurf_context.sources.candidates import Candidate
-from windsurf_context.sources.support import HOLDS_CREDENTIALS, MOST_BYTES, is_executable, screened_bytes
+from windsurf_context.sources.candidates import HOLDS_CREDENTIALS, Candidate
+from windsurf_context.sources.support import MOST_BYTES, is_executable, screened_bytes
 from windsurf_context.windsurf.hooks import hook_warnings, shadowed_by
 from windsurf_context.windsurf.locations import CREDENTIAL_FILE
 
@@ -29,7 +28,7 @@ def read_setup(candidates: list[Candidate], owner: str, skipped: list[Skipped]) 
 
 def _read(candidate: Candidate, owner: str, room: int) -> Source:
     entry = candidate.entry
-    if any(map(CREDENTIAL_FILE.fullmatch, (entry.name, os.path.basename(entry.real)))):
+    if CREDENTIAL_FILE.fullmatch(entry.name):
         raise Refusal("secret", HOLDS_CREDENTIALS)
     if entry.status.st_size > room:
         raise Refusal("too_large", "The set-up's files are over 16 MiB in all. Keep large ones elsewhere.")

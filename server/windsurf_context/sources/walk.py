@@ -10,7 +10,7 @@ from windsurf_context.core.git import git_root, holds_a_home
 from windsurf_context.core.model import Progress, Scope
 from windsurf_context.core.settings import Settings, real
 from windsurf_context.sources.candidates import Entry, Guard, Lister
-from windsurf_context.sources.ignore import IgnoreRules
+from windsurf_context.sources.ignore import IgnoreRules, is_ignored
 from windsurf_context.windsurf import locations
 from windsurf_context.windsurf.locations import (
     BRANDS,
@@ -33,7 +33,8 @@ class Gates:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        present = [place for place in locations.shared_locations(settings) if os.path.lexists(place.path)]
+        places = locations.shared_locations(settings)
+        present = [place for place in places if os.path.lexists(place.path)]
         self._paths: dict[Scope, dict[str, str]] = {
             scope: {real(place.path): _GATED.format(scope) for place in present if place.scope == scope}
             for scope in ("global", "enterprise")
@@ -42,8 +43,8 @@ class Gates:
             "global": Lister("global", Guard(None, self._paths["enterprise"])),
             "enterprise": Lister("enterprise", Guard(None, self._paths["global"])),
         }
-        for scope, path, shape in present:
-            if entry := self.listed[scope].enter(path.as_posix(), str(path)):
+        for scope, path, shape in places:
+            if entry := self.listed[scope].enter_if_present(path):
                 self.listed[scope].collect(entry, shape)
 
     def guard(self, boundary: str) -> Guard:
@@ -61,10 +62,10 @@ class Gates:
         for folder in (self._settings.home / ".codeium", *locations.memory_folders(self._settings)):
             guard.gated_paths.setdefault(real(folder), _EDITOR_DATA)
         if (own_home := Path(real("~"))) != self._settings.home:
-            for place in locations.shared_locations(replace(self._settings, home=own_home)):
+            for place in locations.shared_locations(self._settings._replace(home=own_home)):
                 if os.path.lexists(place.path):
                     guard.gated_paths.setdefault(real(place.path), _EDITOR_DATA)
-        return guard
+        return replace(guard, text_links=True)
 
 
 def walk(
@@ -87,7 +88,7 @@ def walk(
             str(step) for folder in only for step in (Path(workspace, folder), *Path(workspace, folder).parents)
         }
 
-    ignore = None
+    ignore: tuple[IgnoreRules, ...] = ()
     for folder in reversed(above):
         notable, _ = _look(folder, workspace, lister)
         ignore = _visit(folder, notable, workspace, lister, ignore, with_setup=only is None)
@@ -110,7 +111,7 @@ def walk(
                 and child.name not in locations.OTHER_TOOLS.get(name, ())
                 and (on_the_way is None or child.path in on_the_way)
                 and child.path not in lister.guard.gated_paths
-                and not (ignore and ignore.excludes(child.path, child.name))
+                and not is_ignored(ignore, child.path, is_folder=True)
             ):
                 stack.append((child.path, ignore))
     return lister
@@ -143,8 +144,14 @@ def _relative(folder: str, workspace: str) -> str:
 
 
 def _visit(
-    folder: str, notable: list[str], workspace: str, lister: Lister, ignore: IgnoreRules | None, *, with_setup: bool
-) -> IgnoreRules | None:
+    folder: str,
+    notable: list[str],
+    workspace: str,
+    lister: Lister,
+    ignore: tuple[IgnoreRules, ...],
+    *,
+    with_setup: bool,
+) -> tuple[IgnoreRules, ...]:
     """Collects a folder's context, and returns the ignore rules for what lies below it."""
     directory = _relative(folder, workspace)
     for name in notable:
@@ -157,8 +164,9 @@ def _visit(
             lister.collect(entry, shape, directory)
         elif entry and entry.is_folder:
             _collect_folder(entry, directory, lister, with_setup=with_setup and lowered in BRANDS)
-    names = [name for name in IGNORE_FILES if name in notable]
-    return IgnoreRules(folder, names, ignore) if names else ignore
+    gated = lister.guard.gated_paths
+    names = [name for name in IGNORE_FILES if name in notable and os.path.join(folder, name) not in gated]
+    return (*ignore, IgnoreRules(folder, names)) if names else ignore
 
 
 def _collect_folder(folder: Entry, directory: str, lister: Lister, *, with_setup: bool) -> None:

@@ -1,16 +1,18 @@
 """Frontmatter as people write it, which only looks like YAML."""
 
 import re
+from contextlib import suppress
 from typing import Any, NamedTuple, cast
 
 import frontmatter
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
-from windsurf_context.core.files import Refusal
+from windsurf_context.core.files import Refusal, with_plain_newlines
+from windsurf_context.core.model import Notice
 
 LARGEST = 64 * 1024
-_MOST_ALIASES = 16
+_DEEPEST_BANNER = 30
 
 _ACTIVATING = frozenset({"trigger", "description", "globs", "glob", "alwaysapply", "applyto"})
 _KNOWN = _ACTIVATING | {"name", "title", "tags", "workspace"}
@@ -29,11 +31,15 @@ class Document(NamedTuple):
     """Each key in lower case, with its value as typed. Read one with `as_text` or `as_list`."""
     body: str
     body_line: int
-    unclosed: bool = False
+    lines: dict[str, int]
+    """The line of each key."""
+    faults: tuple[Notice, ...]
 
 
 class _Block(NamedTuple):
     text: str
+    line: int
+    """Counted from 0."""
     end: int
     closed: bool
 
@@ -41,37 +47,76 @@ class _Block(NamedTuple):
 class LenientHandler(YAMLHandler):
     """Reads line by line, so that one odd value costs nothing else. It builds no YAML objects and expands no alias."""
 
-    def __init__(self) -> None:
+    def __init__(self, first_line: int) -> None:
         super().__init__()
-        self.blocks: list[_Block] = []
-
-    def detect(self, text: str) -> bool:
-        self.blocks = [first] if (first := _block_at(text, 0)) else []
-        second = _block_at(text, first.end) if first and first.closed else None
-        if second and second.closed and _ACTIVATING & _fields(second.text).keys():
-            self.blocks.append(second)
-        return bool(self.blocks)
+        self._first_line = first_line
+        self.lines: dict[str, int] = {}
+        self.faults: list[Notice] = []
 
     def split(self, text: str) -> tuple[str, str]:
-        return "\n".join(block.text for block in self.blocks), ""
+        first = _block_at(text, 0)
+        if first is None:
+            raise ValueError("There is no frontmatter.")
+        self._first_line += first.line
+        if not first.closed:
+            line = self._first_line + first.text.count("\n") + 1
+            self._fault(line, "Its frontmatter has no closing `---` line after the keys. Add one.")
+        elif second := _activating_block_at(text, first.end):
+            gap = "\n" * (second.line - first.line - first.text.count("\n"))
+            return first.text + gap + second.text, text[second.end :]
+        else:
+            self._check(first.text.split("\n"))
+        return first.text, text[first.end :]
 
     def load(self, fm: str, **kwargs: object) -> Any:
-        anchors = set(re.findall(r"&([\w-]+)", fm))
-        if anchors and sum(name in anchors for name in re.findall(r"\*([\w-]+)", fm)) > _MOST_ALIASES:
-            raise Refusal("too_large", "Its frontmatter has runaway YAML aliases. Write the values out.")
-        return _fields(fm)
+        fields: dict[str, str] = {}
+        for key, index, lines in _entries(fm):
+            if not fields.get(key):
+                fields[key] = "\n".join(line.rstrip() for line in lines).strip()
+                self.lines[key] = self._first_line + index
+        return fields
+
+    def _check(self, lines: list[str]) -> None:
+        keys = [key and key.lower() for key in _keys(lines)]
+        if None in keys:
+            message = "This line of its frontmatter is not `key: value`. Indent it, or move it below the `---`."
+            self._fault(self._first_line + keys.index(None), message)
+        for key in ("trigger", "globs", "description"):
+            places = [index for index, other in enumerate(keys) if other == key]
+            if len({lines[index].strip() for index in places}) > 1:
+                self._fault(
+                    self._first_line + places[1], f"`{key}` is given twice, and the first value holds. Keep one."
+                )
+
+    def _fault(self, line: int, message: str) -> None:
+        self.faults.append(Notice("frontmatter", f"Line {line}: {message}"))
 
 
 def parse(text: str) -> Document:
-    handler = LenientHandler()
-    if not handler.detect(text):
-        return Document({}, text, 1)
-    # The library strips the body, which would shift its line numbers, so the body is cut here.
-    last = handler.blocks[-1]
-    fields, _ = frontmatter.parse(text[: last.end], handler=handler)
-    return Document(
-        cast("dict[str, str]", fields), text[last.end :], text.count("\n", 0, last.end) + 1, not last.closed
-    )
+    handler = LenientHandler(text.count("\n", 0, len(text) - len(text.lstrip())) + 1)
+    fields, body = frontmatter.parse(text, handler=handler)
+    # The library strips the body, but the indentation of its first line can carry meaning.
+    start = text.rfind("\n", 0, len(text.rstrip()) - len(body)) + 1 if body else len(text)
+    line = text.count("\n", 0, start) + 1
+    return Document(cast("dict[str, str]", fields), text[start:], line, handler.lines, tuple(handler.faults))
+
+
+def banner_warnings(document: Document) -> tuple[Notice, ...]:
+    """Frontmatter counts only at the very top of a file."""
+    position = 0
+    for number, line in enumerate(document.body.split("\n", _DEEPEST_BANNER)[:-1], document.body_line):
+        if line.lstrip().startswith(("```", "~~~")):
+            break
+        if line.startswith("---") and _activating_block_at(document.body[position : position + LARGEST // 4], 0):
+            message = "This frontmatter is read as plain text, because a banner stands above it. Move it to the top."
+            return (Notice("frontmatter", f"Line {number}: {message}"),)
+        position += len(line) + 1
+    return ()
+
+
+def _activating_block_at(text: str, position: int) -> _Block | None:
+    block = _block_at(text, position)
+    return block if block and block.closed and any(key in _ACTIVATING for key, _, _ in _entries(block.text)) else None
 
 
 def _block_at(text: str, position: int) -> _Block | None:
@@ -100,7 +145,7 @@ def _block_at(text: str, position: int) -> _Block | None:
     if len(content.encode(errors="replace")) > LARGEST:
         raise Refusal("too_large", "Its frontmatter is over the limit of 64 KiB. Move the text into the body.")
     end = closing.end() if closing and closed else min(opening.end() + len(content) + 1, len(text))
-    return _Block(content, end, closed)
+    return _Block(content, text.count("\n", 0, opening.end()), end, closed)
 
 
 def _reads_as_prose(lines: list[str], keys: list[str | None]) -> bool:
@@ -161,35 +206,29 @@ def _margin(lines: list[str]) -> str:
     return first[: len(first) - len(first.lstrip())]
 
 
-def _fields(block: str) -> dict[str, str]:
+def _entries(block: str) -> list[tuple[str, int, list[str]]]:
+    """Each key, with the index of its line and the lines of its value."""
     lines = block.split("\n")
     margin = _margin(lines)
-    entries: list[tuple[str, list[str]]] = []
-    for line in (line.removeprefix(margin) for line in lines):
+    entries: list[tuple[str, int, list[str]]] = []
+    for index, line in enumerate(line.removeprefix(margin) for line in lines):
         if found := _KEY.match(line):
-            entries.append(((found[1] or found[3]).lower(), [found[2] or found[4] or ""]))
+            entries.append(((found[1] or found[3]).lower(), index, [found[2] or found[4] or ""]))
         elif entries and entries[-1][0] != "description" and (found := _TWO_WORD_KEY.match(line)):
-            entries.append((found[1].lower(), [found[2]]))
+            entries.append((found[1].lower(), index, [found[2]]))
         elif not line.startswith("#"):
             if not entries:
-                entries.append(("text", []))
-            entries[-1][1].append(line)
-    fields: dict[str, str] = {}
-    for key, value in entries:
-        fields[key] = fields.get(key) or "\n".join(line.rstrip() for line in value).strip()
-    return fields
+                entries.append(("text", index, []))
+            entries[-1][2].append(line)
+    return entries
 
 
 def as_text(value: str) -> str:
     """A value as typed, unless it is one well-formed quoted or block scalar."""
     if value.startswith(('"', "'", "|", ">")):
-        try:
-            tokens = yaml.scan(value, Loader=yaml.BaseLoader)
-            _, scalar, end = next(tokens), next(tokens), next(tokens)
-            if isinstance(scalar, yaml.ScalarToken) and isinstance(end, yaml.StreamEndToken):
-                return str(scalar.value).strip()
-        except (yaml.YAMLError, ValueError, OverflowError):
-            pass
+        with suppress(yaml.YAMLError, ValueError, OverflowError, RecursionError):
+            if isinstance(scalar := YAMLHandler().load(value, Loader=yaml.BaseLoader), str):
+                return with_plain_newlines(scalar).strip()
         if value[0] == value[-1] and value.count(value[0]) == 2 and value[0] in "\"'":
             value = value[1:-1]  # Such as a Windows path, whose backslashes are not escapes.
     return " ".join(line.strip() for line in value.split("\n")).strip()
@@ -197,7 +236,7 @@ def as_text(value: str) -> str:
 
 def as_word(value: str) -> str:
     """A short value, less a comment behind it."""
-    return as_text(value.partition(" #")[0].strip())
+    return as_text(value.partition(" #")[0].strip()).replace("\n", " ")
 
 
 def as_list(value: str) -> list[str]:

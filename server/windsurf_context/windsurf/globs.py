@@ -19,10 +19,18 @@ _LONGEST = 1000
 Segments = tuple[str, ...]
 """An ordinary glob, anchored at its root. A last `**` stands for at least one segment."""
 
-_UNSUPPORTED = re.compile(r"[?*+@!]\([^/]*\)(?!/)|\([^/]*\|[^/]*\)|^\^|\$$|\\[.dws]|\.\+|(?:^|/)\.\.(?:/|$)")
+_UNSUPPORTED = re.compile(
+    r"[?*+@!]\([^/]*\)(?![/\\])|\([^/]*\|[^/]*\)|^\^|\$$|\.\+|(?:^|[/\\])\.\.(?:[/\\]|$)"
+    r"|\\[dws][+{]|\\\.(?![\w-]+\\[^.])"  # A regular expression's escapes, which `src\services\.old\*` does not hold.
+)
 # Several globs run together, marks of prose around one, or a path that holds on one machine alone.
 _MISTYPED = re.compile(r'[;|，、`"“”‘’]|(?:\*|\.\w+)\s+(?:#|[^\s,}]*\*)|^(?:/Users/|/home/|[A-Za-z]:[/\\])')
 _FILE_NAME = re.compile(r".+\.(?:[a-z][a-z0-9]*\*?|\*)")
+_EXTENSIONS = (
+    "astro bash c cc cjs clj cpp cs cshtml css csv cts dart erb ex exs go gql graphql h hpp hs html ipynb java js json "
+    "jsx kt kts less lua m md mdx mjs mts php pl prisma proto ps1 py pyi r razor rb rs rst sass scala scss sh sol sql "
+    "svelte swift tf toml ts tsx txt vue xaml xml yaml yml zig"
+)
 
 
 class Pattern(NamedTuple):
@@ -35,11 +43,11 @@ class Pattern(NamedTuple):
 
 def unsupported(globs: Iterable[str]) -> list[str]:
     """Extended globs, regular expressions and the like, which match nothing."""
-    return [
-        glob
-        for glob in globs
-        if _UNSUPPORTED.search(glob) or _MISTYPED.search(glob) or glob.count("{") != glob.count("}")
-    ]
+    return [glob for glob in globs if _UNSUPPORTED.search(glob) or _MISTYPED.search(glob) or _is_unbalanced(glob)]
+
+
+def _is_unbalanced(glob: str) -> bool:
+    return any(glob.count(opening) != glob.count(closing) for opening, closing in ("{}", "[]"))
 
 
 @lru_cache(maxsize=8192)
@@ -62,15 +70,19 @@ def _expand(glob: str, room: int) -> list[str]:
     if room <= 0:
         raise refusal
     glob = re.sub(r"^\\(?=\*)", "", glob)  # Markdown formatters escape a leading star.
+    if "/" not in glob and re.search(r"\\[\w*]", glob):
+        glob = glob.replace("\\", "/")  # A Windows path.
     glob = re.sub(r"\\([\[\]()# !])|\\", lambda found: escape(found[1] or "/"), glob)
     if "{" not in glob:
         return [glob]
     import bracex
 
     try:
-        return bracex.expand(re.sub(r"\s*,\s*", ",", re.sub(r"\{([^{},.]*)\}", r"\1", glob)), limit=room)
+        expanded = bracex.expand(re.sub(r"\s*,\s*", ",", glob), limit=room)
     except (bracex.ExpansionLimitException, RecursionError):
         raise refusal from None
+    # A shell keeps the braces of a single choice, but here only a template's `{{name}}` means them.
+    return [re.sub(r"(?<!\{)\{([^{}]*)\}(?!\})", r"\1", text) for text in expanded]
 
 
 def escape(name: str) -> str:
@@ -99,9 +111,15 @@ def _forms(glob: str) -> list[Segments]:
             forms.append((*folders, last))
             if not _FILE_NAME.fullmatch(last):
                 forms.append((*folders, last, "**"))
-            if re.fullmatch(r"(?:\.\w+)+|\.\*", last):
+            if _is_bare_extension(last):
                 forms.append((*folders, "*" + last))
     return [tuple(name for i, name in enumerate(form) if name != "**" or form[i - 1 : i] != ("**",)) for form in forms]
+
+
+def _is_bare_extension(name: str) -> bool:
+    """Such as `.ts` or `.test.ts`. Others, such as `.env` or `.config`, are whole names."""
+    found = re.fullmatch(r"(?:\.(?:d|test|spec|stories|module))?\.(\w+)", name)
+    return found is not None and found[1].lower() in _EXTENSIONS.split()
 
 
 def descend(segments: Segments, names: Sequence[str]) -> list[Segments]:
@@ -116,12 +134,20 @@ def descend(segments: Segments, names: Sequence[str]) -> list[Segments]:
                 position += 1
                 if position > last:
                     reached.add(position)
-            if position <= last and fnmatchcase(name, segments[position]):
+            if position <= last and _fits(name, segments[position]):
                 reached.add(position + 1)
         if not reached:
             return []
         positions = reached
     return [segments[position:] for position in sorted(positions)]
+
+
+def _fits(name: str, segment: str) -> bool:
+    """Most segments are a plain name or `*` and an ending, for which a short-lived process need compile nothing."""
+    ending = segment.removeprefix("*")
+    if "*" in ending or "?" in ending or "[" in ending:
+        return fnmatchcase(name, segment)
+    return name == segment if ending == segment else name.endswith(ending)
 
 
 def split_path(path: str) -> Segments:

@@ -44,7 +44,11 @@ NEVER_ENTERED = HISTORIES | frozenset(
     {"__pycache__", ".venv", "venv", ".tox", ".nox", "site-packages", ".gradle"}
     | {"node_modules", "bower_components", ".pnpm-store", ".yarn", ".terraform"}
 )
-OTHER_TOOLS = {".claude": {"skills", "worktrees"}, ".cursor": {"skills"}, ".github": {"skills"}, "vendor": {"bundle"}}
+OTHER_TOOLS = {
+    ".claude": {"skills", "worktrees"},
+    **{folder: {"skills"} for folder in (".cursor", ".gemini", ".github")},
+    "vendor": {"bundle"},
+}
 """Sub-folders that exports write to, or that hold copies of this project or of others."""
 ENVIRONMENT_SIGNS = frozenset({"pyvenv.cfg", "conda-meta"})
 VENDOR_SIGNS = frozenset({"modules.txt", "autoload.php"})

@@ -41,7 +41,7 @@ def parse_memories(name: str, text: str) -> list[MemoryRecord]:
 
 
 def _markdown(text: str) -> list[MemoryRecord]:
-    fields, body, body_line, _ = frontmatter.parse(text)
+    fields, body, body_line, *_ = frontmatter.parse(text)
     title, workspace = (frontmatter.as_text(fields.get(key, "")) for key in ("title", "workspace"))
     tags = tuple(frontmatter.as_list(fields.get("tags", "")))
     return [MemoryRecord("", title, body, tags, (workspace,) if workspace else (), body_line)] if body.strip() else []

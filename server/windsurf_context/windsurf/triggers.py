@@ -1,11 +1,13 @@
-"""What a rule's frontmatter says about when it applies."""
+"""What a source's frontmatter says about when it applies."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from windsurf_context.core.model import Notice, Scope, Trigger
+from windsurf_context.core.screen import screen_all
 from windsurf_context.core.wording import shortened, some_of
-from windsurf_context.windsurf.frontmatter import as_list, as_word
+from windsurf_context.windsurf.frontmatter import Document, as_list, as_text, as_word
 from windsurf_context.windsurf.globs import compile_globs, unsupported
 
 _SPELLINGS: dict[str, Trigger] = {
@@ -20,31 +22,70 @@ _SPELLINGS: dict[str, Trigger] = {
 _FIX = "Set `trigger` to always_on, glob or model_decision to change that."
 
 
+class Keys(NamedTuple):
+    """The frontmatter's values, screened after their escapes were read. Only these may reach a message."""
+
+    name: str
+    description: str
+    declared: str
+    """The trigger as typed."""
+    globs: tuple[str, ...]
+    always_apply: bool | None
+    user_only: bool
+    lines: Mapping[str, int]
+    warnings: tuple[Notice, ...]
+
+    @property
+    def trigger(self) -> Trigger | None:
+        return _SPELLINGS.get(re.sub(r"[\s_-]", "", self.declared.lower()))
+
+    def warning(self, code: str, key: str, message: str) -> Notice:
+        """A warning about one key, with its line."""
+        line = self.lines.get(key) or self.lines.get(key.removesuffix("s"))
+        return Notice(code, f"Line {line}: {message}" if line else message)
+
+
+def read_keys(document: Document) -> Keys:
+    fields = document.fields
+    (name, description, declared, *globs), warnings = screen_all(
+        as_word(fields.get("name", "")),
+        as_text(fields.get("description", "")),
+        as_word(fields.get("trigger", "")),
+        *as_list(fields.get("globs") or fields.get("glob", "")),
+    )
+    always_apply = _is_true(fields["alwaysapply"]) if "alwaysapply" in fields else None
+    starters = {starter.lower() for starter in as_list(fields.get("triggers", ""))} & {"user", "model"}
+    user_only = starters == {"user"} or _is_true(fields.get("disable-model-invocation", ""))
+    return Keys(name, description, declared, tuple(globs), always_apply, user_only, document.lines, warnings)
+
+
+def _is_true(value: str) -> bool:
+    return as_word(value).lower() in ("true", "yes")
+
+
 class Activation(NamedTuple):
     trigger: Trigger
-    declared: str | None = None
     globs: tuple[str, ...] = ()
     warnings: tuple[Notice, ...] = ()
 
 
-def declared_trigger(fields: dict[str, str]) -> tuple[str | None, Trigger | None]:
-    """The trigger as typed, and what it means if it is a known one."""
-    typed = as_word(fields.get("trigger", ""))
-    return typed or None, _SPELLINGS.get(re.sub(r"[\s_-]", "", typed.lower()))
+def skill_activation(keys: Keys) -> Activation:
+    if keys.user_only:
+        return Activation("manual")
+    undescribed = Notice("no_description", "The skill has no description to be chosen by. Add `description`.")
+    return Activation("model_decision", warnings=() if keys.description else (undescribed,))
 
 
-def rule_activation(fields: dict[str, str], description: str, scope: Scope) -> Activation:
-    declared, known = declared_trigger(fields)
-    trigger = known
-    globs = tuple(as_list(fields.get("globs") or fields.get("glob", "")))
+def rule_activation(keys: Keys, scope: Scope) -> Activation:
+    trigger, globs = keys.trigger, keys.globs
     warnings = []
-    if declared and trigger is None:
+    if keys.declared and trigger is None:
         trigger = "manual"
-        message = f"Windsurf has no trigger `{shortened(declared, 40)}`, so this applies only when mentioned. {_FIX}"
-        warnings.append(Notice("unknown_trigger", message))
-    elif trigger is None and (globs or "alwaysapply" in fields):
-        always = as_word(fields.get("alwaysapply", "")).lower() in ("true", "yes")
-        trigger = "always_on" if always else "glob" if globs else "model_decision" if description else "manual"
+        message = f"Windsurf has no trigger `{shortened(keys.declared, 40)}`, so this applies only when mentioned."
+        warnings.append(keys.warning("unknown_trigger", "trigger", f"{message} {_FIX}"))
+    elif trigger is None and (globs or keys.always_apply is not None):
+        on_demand: Trigger = "model_decision" if keys.description else "manual"
+        trigger = "always_on" if keys.always_apply else "glob" if globs else on_demand
         message = f"It has no trigger, so its Cursor-style keys were read as {trigger}. Add `trigger` to be sure."
         warnings.append(Notice("cursor_keys", message))
     elif trigger is None and scope == "enterprise":
@@ -59,13 +100,14 @@ def rule_activation(fields: dict[str, str], description: str, scope: Scope) -> A
             message = (
                 f"{some_of(refused)} is not a plain glob and matches nothing. Write globs like *.{{ts,tsx}}, src/**."
             )
-            warnings.append(Notice("unsupported_glob", message))
+            warnings.append(keys.warning("unsupported_glob", "globs", message))
         elif all(pattern.negated for pattern in patterns):
-            warnings.append(Notice("no_globs", "Its trigger is glob, but no file can match. Add `globs`."))
-    elif globs and known:
+            message = "Its trigger is glob, but no file can match. Add `globs`."
+            warnings.append(keys.warning("no_globs", "trigger", message))
+    elif globs and keys.trigger:
         message = f"Its globs have no effect, because its trigger is {trigger}. Set `trigger: glob` to use them."
-        warnings.append(Notice("unused_globs", message))
-    if trigger == "model_decision" and not description:
+        warnings.append(keys.warning("unused_globs", "globs", message))
+    if trigger == "model_decision" and not keys.description:
         message = "Its trigger is model_decision, but it has no description to decide by. Add `description`."
-        warnings.append(Notice("no_description", message))
-    return Activation(trigger, declared, globs, tuple(warnings))
+        warnings.append(keys.warning("no_description", "trigger", message))
+    return Activation(trigger, globs, tuple(warnings))

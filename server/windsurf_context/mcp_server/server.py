@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from importlib.resources import files
 from typing import Any
 
 from mcp.server import MCPServer
@@ -18,10 +17,10 @@ from windsurf_context.core.names import printable
 from windsurf_context.core.settings import Settings
 from windsurf_context.core.wording import shortened
 from windsurf_context.mcp_server import export_tools, import_tools, memory_tools, prompts, recall_tools
+from windsurf_context.mcp_server.page import PAGE_URI, page
 from windsurf_context.mcp_server.session import Shared
 from windsurf_context.mcp_server.voice import AGENT
 
-PAGE_URI = "ui://windsurf-context/preview.html"
 INSTRUCTIONS = """\
 Serves a project's rules, workflows, skills and Memories that were written for Windsurf (Devin Desktop, Cascade).
 
@@ -117,16 +116,6 @@ def _description(function: Callable[..., Any]) -> str:
     return " ".join(inspect.cleandoc(function.__doc__ or "").split())
 
 
-def _page() -> str:
-    """One self-contained page, from files that are easier to read apart."""
-
-    def read(*names: str) -> str:
-        return "\n".join(files(__package__).joinpath("page", name).read_text("utf-8") for name in names)
-
-    scripts = read("host.js", "plan.js", "view.js", "start.js")
-    return read("preview.html").replace("/* style */", read("preview.css")).replace("/* scripts */", scripts)
-
-
 def build_server(settings: Settings) -> StrictServer:
     apps = Apps()
     preview = import_tools.preview_import
@@ -136,7 +125,7 @@ def build_server(settings: Settings) -> StrictServer:
         description=_description(preview),
         annotations=_hints(read_only=True),
     )(preview)
-    apps.add_html_resource(PAGE_URI, _page(), name="import_preview", title="Import preview", prefers_border=True)
+    apps.add_html_resource(PAGE_URI, page(), name="import_preview", title="Import preview", prefers_border=True)
     server = StrictServer(
         "windsurf-context", instructions=INSTRUCTIONS, version=__version__, extensions=[apps], log_level="WARNING"
     )

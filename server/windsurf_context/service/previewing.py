@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
-from windsurf_context.core.model import Change, Choices, Detail, Step
+from windsurf_context.core.model import Choices, Detail
 from windsurf_context.core.wording import counted, some_of
-from windsurf_context.core.workspace import Workspace
 from windsurf_context.service import Answer, Request, views
 from windsurf_context.service.importing import Draft, draft
+from windsurf_context.service.planned import planned_items, planned_setup
 from windsurf_context.service.results import ItemEntry
-from windsurf_context.service.results.importing import Preview, SetupEntry
+from windsurf_context.service.results.importing import Preview
 from windsurf_context.service.summaries import (
     TRY_ELSEWHERE,
     about_missing,
@@ -20,6 +20,8 @@ from windsurf_context.service.summaries import (
     nothing_found,
     steps_of,
 )
+from windsurf_context.store import history
+from windsurf_context.store.connection import reading
 from windsurf_context.windsurf import limits
 
 _PLANNED = {"add": "to add", "update": "to update", "remove": "to remove"}
@@ -33,17 +35,17 @@ def preview_of(
 
 def preview(prepared: Draft, detail: Detail = "summary", only: Sequence[str] = ()) -> Answer[Preview]:
     request, found = prepared.request, prepared.scan
-    plan = prepared.plan()
-    items = [
-        _planned_entry(found.workspace, change, step, detail) for change in changes_of(plan) for step in change.steps
-    ]
+    with reading(request.settings.store) as db:
+        plan, _ = prepared.against(db)
+        last_import_id = history.latest(db, found.workspace.owner)
+    items = [item for change in changes_of(plan) for item in planned_items(found.workspace, change, detail)]
     counts = views.counts(steps_of(plan))
     sources = sum(bool(change.steps) for change in changes_of(plan))
     summary = f"{counted(len(items), 'item')} from {counted(sources, 'source')}: {views.tally(counts, _PLANNED)}."
     summary = (summary + about_missing(plan) if items else nothing_found(request)) + about_setup(
         plan, "to store or update"
     )
-    setup = [_planned_setup(change, detail) for change in plan.changes if change.source.kind == "setup"]
+    setup = [planned_setup(change, detail) for change in plan.changes if change.source.kind == "setup"]
     doubtful = sum(item.get("doubtful", False) and item["action"] in ("add", "update") for item in items)
 
     if plan.has_changes:
@@ -72,6 +74,7 @@ def preview(prepared: Draft, detail: Detail = "summary", only: Sequence[str] = (
         "plan_id": plan.id,
         "state_id": plan.state_id,
         "has_changes": plan.has_changes,
+        "last_import_id": last_import_id,
         "counts": counts,
         "always_on": {
             "chars": sum(item["chars"] for item in items if _is_always_on(item)),
@@ -94,32 +97,3 @@ def preview(prepared: Draft, detail: Detail = "summary", only: Sequence[str] = (
 
 def _is_always_on(item: ItemEntry) -> bool:
     return item["trigger"] == "always_on" and item["action"] in ("add", "update", "unchanged")
-
-
-def _planned_setup(change: Change, detail: Detail) -> SetupEntry:
-    was, will_be = (record.source.support if record else () for record in (change.before, change.after))
-    entry = views.setup_entry(change.source, detail)
-    if not (will_be and change.after):
-        entry["action"] = "remove" if was else "excluded"
-    elif change.after.state != "present":
-        entry["action"] = "missing"
-    else:
-        entry["action"] = "add" if not was else "update" if change.undoable else "unchanged"
-    return entry
-
-
-def _planned_entry(workspace: Workspace, change: Change, step: Step, detail: Detail) -> ItemEntry:
-    entry = views.item_entry(change.source, step.item)
-    entry["action"] = step.action
-    entry["chars"] = len(step.item.text)
-    if change.source.owner not in ("", workspace.owner, *workspace.memory_owners):
-        entry["workspace"] = change.source.owner
-    if step.item.excluded:
-        entry["excluded"] = True
-    if change.before is None and change.after is None:
-        entry["pinned"] = True
-    if detail == "full":
-        entry["text"] = step.item.text
-        if step.action == "update" and step.previous and step.previous.text != step.item.text:
-            entry["diff"] = views.diff(step.previous.text, step.item.text)
-    return entry

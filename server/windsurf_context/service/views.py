@@ -65,10 +65,17 @@ def setup_entry(source: Source, detail: Detail) -> SetupEntry:
     if source.name == "hooks" and content:
         commands = ((hook.event, command) for hook in hooks_in(source) for command in (hook.command, hook.powershell))
         entry["hooks"] = [{"event": event, "command": command} for event, command in commands if command]
-    if detail == "full" and b"\0" not in content:
-        with suppress(UnicodeDecodeError):
-            entry["text"] = content.decode()
+    if detail == "full" and (text := setup_text(source)) is not None:
+        entry["text"] = text
     return entry
+
+
+def setup_text(source: Source) -> str | None:
+    """None for a binary file."""
+    content = b"".join(file.content for file in source.support)
+    with suppress(UnicodeDecodeError):
+        return None if b"\0" in content else content.decode()
+    return None
 
 
 def warning_kinds(sources: Iterable[Source]) -> list[WarningKind]:

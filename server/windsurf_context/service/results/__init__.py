@@ -5,7 +5,7 @@ from typing import NotRequired
 # Pydantic builds schemas only from this TypedDict before Python 3.12.
 from typing_extensions import TypedDict
 
-from windsurf_context.core.model import Action, ItemType, Kind, Scope, Trigger
+from windsurf_context.core.model import Action, ItemType, Kind, Scope, State, Trigger
 
 
 class Result(TypedDict):
@@ -32,6 +32,18 @@ class PathWarning(WarningEntry):
     path: str
 
 
+class Was(TypedDict, total=False):
+    path: str
+    name: str
+    kind: Kind
+    trigger: Trigger | None
+    globs: list[str]
+    description: str
+    directory: str
+    tags: list[str]
+    state: State
+
+
 class ItemEntry(Text):
     id: str
     title: str
@@ -55,7 +67,16 @@ class ItemEntry(Text):
     excluded: NotRequired[bool]
     pinned: NotRequired[bool]
     missing: NotRequired[bool]
+    path_excluded: NotRequired[bool]
+    state: NotRequired[State]
+    """Of an item whose file is gone: `missing` still applies, and `retired` does not."""
+    was: NotRequired[Was]
+    """What the store has of its source, where the plan changes that."""
+    support: NotRequired[dict[str, list[str]]]
+    """A skill's files, by action."""
+    support_hash: NotRequired[str]
     content_hash: NotRequired[str]
     imported_at: NotRequired[str]
+    excerpt: NotRequired[bool]
     text: NotRequired[str]
     diff: NotRequired[str]

@@ -4,8 +4,8 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from windsurf_context.core.model import Action, Kind, Scope, Trigger
-from windsurf_context.service.results import ItemEntry, Paged, PathWarning, Result, Text, WarningEntry
+from windsurf_context.core.model import Action, Kind, Scope, State, Trigger
+from windsurf_context.service.results import ItemEntry, Paged, PathWarning, Result, Text, WarningEntry, Was
 
 
 class SkippedEntry(TypedDict):
@@ -53,7 +53,12 @@ class SetupEntry(Text):
     hooks: NotRequired[list[HookEntry]]
     warnings: list[WarningEntry]
     action: NotRequired[Action]
+    excluded: NotRequired[bool]
+    state: NotRequired[State]
+    was: NotRequired[Was]
+    content_hash: NotRequired[str]
     text: NotRequired[str]
+    diff: NotRequired[str]
 
 
 class WarningKind(TypedDict):
@@ -93,6 +98,8 @@ class Preview(Paged):
     plan_id: str
     state_id: str
     has_changes: bool
+    last_import_id: int | None
+    """The import that an undo would take back."""
     counts: Counts
     always_on: AlwaysOn
     warning_kinds: list[WarningKind]

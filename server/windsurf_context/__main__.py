@@ -1,3 +1,18 @@
-from windsurf_context.cli import main
+"""The program's entry. The hook runs on every tool call of an agent, so it goes round the command line's imports."""
 
-main(prog_name="windsurf-context")
+import sys
+
+
+def main() -> None:
+    if sys.argv[1:2] == ["hook"] and sys.argv[2:] and {"-h", "--help"}.isdisjoint(sys.argv):
+        from windsurf_context import hook
+
+        hook.main(sys.argv[2:])
+    else:
+        from windsurf_context import cli
+
+        cli.main(prog_name="windsurf-context")
+
+
+if __name__ == "__main__":
+    main()

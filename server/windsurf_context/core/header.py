@@ -1,5 +1,6 @@
 """The part of the model that serving a rule needs. The hook loads it on every tool call, so it imports little."""
 
+import os
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
@@ -57,6 +58,11 @@ class Header(NamedTuple):
     @property
     def globs(self) -> tuple[str, ...]:
         return split_globs(self.joined_globs)
+
+
+def stamp_of(status: os.stat_result) -> str:
+    """Size and modification time, to notice a change without reading the file."""
+    return f"{status.st_size}:{status.st_mtime_ns}"
 
 
 def split_globs(joined: str) -> tuple[str, ...]:

@@ -5,11 +5,9 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import platformdirs
-
 from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError, cause
-from windsurf_context.core.model import Scope
+from windsurf_context.core.header import Scope
 from windsurf_context.core.names import is_plain_name
 
 
@@ -27,28 +25,34 @@ def _project_above(folder: str) -> str | None:
     return found[1] if found else None
 
 
-@dataclass(frozen=True, slots=True)
+def _data_folder() -> Path:
+    import platformdirs  # Not at the top: the hook is told where the store is, and has no time for this.
+
+    return platformdirs.user_data_path("windsurf-context", appauthor=False)
+
+
 class Scopes:
     """The scopes that a call asked for."""
 
-    include_global: bool = False
-    include_enterprise: bool = False
+    def __init__(self, include_global: bool = False, include_enterprise: bool = False) -> None:
+        asked: dict[Scope, bool] = {"global": include_global, "enterprise": include_enterprise}
+        self.include_global, self.include_enterprise = include_global, include_enterprise
+        self.shared = tuple(scope for scope in asked if asked[scope])
 
     def __contains__(self, scope: Scope) -> bool:
-        return {"workspace": True, "global": self.include_global, "enterprise": self.include_enterprise}[scope]
+        return scope == "workspace" or scope in self.shared
 
-    @property
-    def shared(self) -> tuple[Scope, ...]:
-        gated: tuple[Scope, ...] = ("global", "enterprise")
-        return tuple(scope for scope in gated if scope in self)
+    def __repr__(self) -> str:
+        """Tells calls apart, for their cursors."""
+        return f"Scopes{self.shared}"
 
 
 @dataclass(frozen=True, slots=True)
 class Settings:
     store: Path
-    data_folder: Path
     home: Path
     system_folder: Path | None
+    model_folder: Path | None
     roots: tuple[str, ...] = ()
     forbidden: tuple[str, ...] = ()
     read_only: bool = False
@@ -61,16 +65,23 @@ class Settings:
             value = os.environ.get(f"WINDSURF_CONTEXT_{name}")
             return Path(real(value)) if value else None
 
-        data_folder = platformdirs.user_data_path("windsurf-context", appauthor=False)
         return cls(
-            store=variable("DB") or data_folder / "context.db",
-            data_folder=data_folder,
+            store=variable("DB") or _data_folder() / "context.db",
             home=variable("HOME") or Path(real("~")),
             system_folder=variable("SYSTEM_DIR"),
+            model_folder=variable("MODEL"),
             roots=tuple(map(real, roots)),
             forbidden=forbidden,
             read_only=read_only,
         )
+
+    @property
+    def data_folder(self) -> Path:
+        return _data_folder()
+
+    @property
+    def model(self) -> Path:
+        return self.model_folder or self.data_folder / "model"
 
     def _replace(self, *, home: Path) -> "Settings":
         return replace(self, home=home)

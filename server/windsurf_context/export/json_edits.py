@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -18,6 +18,14 @@ def _tokens(node: Node) -> Iterator[Node]:
         yield node
     for child in node.children:
         yield from _tokens(child)
+
+
+def _blanked(data: bytes, tokens: Iterable[Node]) -> bytes:
+    result = bytearray(data)
+    for token in tokens:
+        span = slice(token.start_byte, token.end_byte)
+        result[span] = re.sub(rb"[^\n]", b" ", data[span])
+    return bytes(result)
 
 
 def _members(container: Node) -> list[Node]:
@@ -84,16 +92,15 @@ class JsonText:
             self._splice(*span, "")
 
     def _load(self, data: bytes) -> None:
-        """`_plain` is strict JSON with each byte where it was: comments and trailing commas are blanked."""
-        tokens = list(_tokens(Parser(_JSON).parse(data).root_node))
-        code = [token for token in tokens if token.type != "comment"]
-        self._commas = [token.start_byte for token in code if token.type == ","]
-        trailing = [token for token, following in pairwise(code) if token.type == "," and following.type in ("]", "}")]
-        plain = bytearray(data)
-        for token in (*(token for token in tokens if token.type == "comment"), *trailing):
-            span = slice(token.start_byte, token.end_byte)
-            plain[span] = re.sub(rb"[^\n]", b" ", data[span])
-        self._data, self._plain = data, bytes(plain)
+        """Each byte stays where it was. `_code` has its comments blanked, and `_plain` its trailing commas too."""
+        self._data = self._code = self._plain = data
+        try:
+            json.loads(data)  # Spares going through the tokens of a large file that a program wrote.
+        except ValueError:
+            tokens = list(_tokens(Parser(_JSON).parse(data).root_node))
+            code = pairwise(token for token in tokens if token.type != "comment")
+            self._code = _blanked(data, (token for token in tokens if token.type == "comment"))
+            self._plain = _blanked(self._code, (a for a, b in code if a.type == "," and b.type in ("]", "}")))
         self._root = Parser(_JSON).parse(self._plain).root_node
 
     def _splice(self, start: int, end: int, text: str) -> None:
@@ -115,7 +122,7 @@ class JsonText:
         return next((pair for pair in reversed(members) if json.loads(pair.children[0].text or b"") == step), None)
 
     def _comma(self, start: int, end: int) -> int | None:
-        return next((comma for comma in self._commas if start <= comma < end), None)
+        return comma if (comma := self._code.find(b",", start, end)) >= 0 else None
 
     def _indent(self, node: Node) -> str:
         line = self._data[: node.start_byte].rpartition(b"\n")[2]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.wording import counted
 from windsurf_context.service import Request
-from windsurf_context.service.importing import scan_alone
-from windsurf_context.store.connection import health
+from windsurf_context.service.listing import scan_alone
+from windsurf_context.store.upkeep import health
 from windsurf_context.windsurf import locations
 
 

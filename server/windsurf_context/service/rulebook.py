@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from windsurf_context.core.model import Header
+from windsurf_context.core.header import Header
 from windsurf_context.service.results.recall import Rule
-from windsurf_context.store import Database, records
+from windsurf_context.store import Database
 from windsurf_context.store.connection import revision
-from windsurf_context.store.records import Where
-from windsurf_context.windsurf.activation import priority
+from windsurf_context.store.headers import Where, load_headers, load_texts
+from windsurf_context.windsurf.activation import servable
 
 _MOST_KEPT = 8
 
@@ -15,12 +15,12 @@ _MOST_KEPT = 8
 class Rulebook:
     def __init__(self, headers: list[Header]) -> None:
         self.headers = headers
-        self.usable = sorted((h for h in headers if h.has_items and h.state != "retired"), key=priority)
+        self.usable = servable(headers)
         self._texts: dict[int, str] = {}
 
     def rules(self, db: Database, reasons: Mapping[int, str]) -> list[Rule]:
         """Those that `reasons` names by row id, whole and in order of priority."""
-        self._texts.update(records.load_texts(db, [row for row in reasons if row not in self._texts]))
+        self._texts.update(load_texts(db, [row for row in reasons if row not in self._texts]))
         return [
             {
                 "path": header.path,
@@ -46,5 +46,5 @@ def load_rulebook(db: Database, where: Where) -> Rulebook:
     if rulebook is None:
         if len(_kept) >= _MOST_KEPT:
             _kept.clear()
-        rulebook = _kept[key] = Rulebook(records.load_headers(db, where))
+        rulebook = _kept[key] = Rulebook(load_headers(db, where))
     return rulebook

@@ -3,26 +3,38 @@
 import os
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
-from windsurf_context.core.model import Header, Source
+from windsurf_context.core.header import Header
 from windsurf_context.core.settings import is_within, real
 from windsurf_context.core.workspace import Workspace
 from windsurf_context.windsurf import globs
 from windsurf_context.windsurf.globs import Segments, split_path
-from windsurf_context.windsurf.paths import local_folder
+
+if TYPE_CHECKING:
+    from windsurf_context.core.model import Source
 
 _PRIORITY = {"enterprise": 0, "global": 1, "workspace": 2}
 
 
-def priority(source: Source | Header) -> tuple[int, int, str]:
+def priority(source: "Source | Header") -> tuple[int, int, str]:
     """Enterprise, global, then the workspace from its outermost folder inwards."""
     depth = source.directory.count("/") + 1 if source.directory else 0
     return _PRIORITY[source.scope], -depth if source.directory.startswith("..") else depth, source.path
 
 
-def is_below_root(source: Source | Header) -> bool:
+def is_below_root(source: "Source | Header") -> bool:
     return bool(source.directory) and source.directory.partition("/")[0] != ".."
+
+
+def is_standing(source: "Source | Header") -> bool:
+    """Whether it applies whatever the task."""
+    return source.trigger == "always_on" and not is_below_root(source)
+
+
+def servable(headers: Iterable[Header]) -> list[Header]:
+    return sorted((header for header in headers if header.has_items and header.state != "retired"), key=priority)
 
 
 class Task:
@@ -41,15 +53,11 @@ class Task:
     def unmatched_mentions(self) -> list[str]:
         return list(self._unmatched.values())
 
-    def why(self, source: Source | Header) -> str | None:
+    def why(self, source: "Source | Header") -> str | None:
         """Why a source applies, or None if it does not."""
         below = is_below_root(source)
         local_file = self._file_under(source.directory) if below else None
-        if (
-            self._mentions
-            and (local_file or not below or not (self.files or self.outside))
-            and (mention := self._mention_of(source))
-        ):
+        if (local_file or not below or not (self.files or self.outside)) and (mention := self.mentions(source)):
             return f"mentioned as {mention}"
         if below and local_file is None:
             return None
@@ -61,12 +69,15 @@ class Task:
             return f"{'/'.join(file)} matches {', '.join(source.globs)}"
         return None
 
-    def offers(self, source: Source | Header) -> bool:
-        """Whether the model may choose it by its description."""
+    def offers(self, source: "Source | Header", *, workflows: bool = False) -> bool:
+        """Whether the model may choose it by its description. Workflows are for the user to start."""
         in_reach = not is_below_root(source) or self._file_under(source.directory) is not None
-        return source.trigger == "model_decision" and in_reach
+        return (source.trigger == "model_decision" or (workflows and source.kind == "workflow")) and in_reach
 
-    def _mention_of(self, source: Source | Header) -> str | None:
+    def mentions(self, source: "Source | Header") -> str | None:
+        """The mention that names it."""
+        if not self._mentions:
+            return None
         path = _plain_name(source.path)
         names = {_plain_name(source.name), path, path.rpartition("/rules/")[2], path.rpartition("/workflows/")[2]}
         if source.kind == "skill":
@@ -80,7 +91,7 @@ class Task:
         folder = split_path(directory)
         return next((file for file in self.files if file[: len(folder)] == folder), None)
 
-    def _file_matching(self, source: Source | Header) -> Segments | None:
+    def _file_matching(self, source: "Source | Header") -> Segments | None:
         key = source.globs, source.directory
         if key not in self._glob_hits:
             patterns = globs.workspace_patterns(*key, self._root)
@@ -96,6 +107,8 @@ def _inside(file: str, workspace: Workspace) -> Segments:
     """A file's path from the workspace, or nothing if it lies outside."""
     file = re.sub(r"(?::\d+){1,2}$", "", file.strip())  # As in a.ts:12.
     if file.startswith("file://"):
+        from windsurf_context.windsurf.paths import local_folder
+
         file = local_folder(file) or os.sep
     path = os.path.normpath(os.path.join(workspace.folder, file.replace("\\", "/").replace("\0", "")))
     for resolve in (str, real):  # The caller may know the workspace by way of a link.

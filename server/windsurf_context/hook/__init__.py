@@ -1,0 +1,66 @@
+"""The hook: a client's event comes in on standard input, and the context that is due goes out.
+
+It runs on every tool call, so all that it imports at the top must load quickly. A test holds that list.
+"""
+
+import gc
+import json
+import os
+import sys
+from collections.abc import Sequence
+
+_VALUES = ("--part", "--env", "--root", "--forbid")
+_SWITCHES = ("--include-global", "--include-enterprise", "--read-only", "--plugin")
+
+
+def main(arguments: Sequence[str]) -> None:
+    """It never fails: to a client, an exit code is an order to block or a warning on every tool call."""
+    gc.disable()  # The process is too short-lived to gain by it.
+    try:
+        if reply := _reply(*_parsed(arguments)):
+            print(json.dumps(reply), flush=True)
+    except Exception as error:
+        print(f"windsurf-context hook: {error!a}. `windsurf-context doctor` tells more.", file=sys.stderr)
+
+
+def _parsed(arguments: Sequence[str]) -> tuple[str, dict[str, list[str]]]:
+    """By hand, since loading an argument parser would take a good part of the hook's time."""
+    client = ""
+    options: dict[str, list[str]] = {}
+    words = iter(arguments)
+    for word in words:
+        name, has_value, value = word.partition("=")
+        if name in _VALUES:
+            options.setdefault(name, []).append(value if has_value else next(words))
+        elif word in _SWITCHES:
+            options[word] = []
+        elif client or word.startswith("-"):
+            raise ValueError(f"unknown argument {word}")
+        else:
+            client = word
+    return client, options
+
+
+def _reply(client: str, options: dict[str, list[str]]) -> dict[str, object] | None:
+    from windsurf_context.clients import HOOKS
+    from windsurf_context.core.settings import Scopes, Settings
+    from windsurf_context.hook.answer import answer, is_connected
+
+    if client not in HOOKS:
+        raise ValueError(f"the client must be one of {', '.join(HOOKS)}")
+    hooks = HOOKS[client]
+    told = json.loads(sys.stdin.buffer.read())
+    event = hooks.event(told)
+    if event is None or ("--plugin" in options and is_connected(client)):
+        return None
+    os.environ.update(pair.partition("=")[::2] for pair in options.get("--env", ()))
+    settings = Settings.from_environment(
+        roots=tuple(options.get("--root", ())),
+        forbidden=tuple(options.get("--forbid", ())),
+        read_only="--read-only" in options,
+    )
+    scopes = Scopes("--include-global" in options, "--include-enterprise" in options)
+    settings.require_allowed(*scopes.shared)
+    part, parts = map(int, options.get("--part", ["1/1"])[-1].split("/"))
+    text = answer(client, event, settings, scopes, part, parts)
+    return hooks.reply(told["hook_event_name"], text) if text else None

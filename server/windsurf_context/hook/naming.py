@@ -1,0 +1,76 @@
+"""The files and rules that a prompt or a shell command names."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+_MOST_FILES = 100
+_MOST_WORDS = 2000
+_LONGEST_PATH = 400
+
+
+def mentions(prompt: str) -> list[str]:
+    """In code, an `@` starts a decorator, and after a letter it is part of an address."""
+    if "@" not in prompt:
+        return []
+    prose = "\n".join(prompt.split("```")[::2])
+    # A script without spaces runs straight on after a Latin name.
+    names = re.findall(r"(?<![A-Za-z0-9_/.@])@([\w./-]+)", prose)
+    return [name.rstrip("./-") for found in names for name in {found, re.split(r"[^\0-\x7f]", found)[0]} if name]
+
+
+def files_in_prompt(prompt: str, folder: str) -> list[str]:
+    if "." not in prompt and "/" not in prompt:
+        return []
+    spans = re.findall(r"`([^`\n]+ [^`\n]+)`", prompt) + re.findall(r'"([^"\n]+ [^"\n]+)"', prompt)
+    words = re.findall(r"""(?:\\ |[^\s`"'<>,;，。、：“”])+""", prompt.replace("](", " "))
+    paths = (word.replace("\\ ", " ") for word in (*spans, *words) if "." in word or "/" in word)
+    return _files((_bare(path) for path in paths), folder)
+
+
+def _bare(word: str) -> str:
+    """Without the sentence's punctuation or a line number. Brackets inside are part of a route's folder."""
+    word = word[: _LONGEST_PATH + 1].lstrip("([*@").rstrip(".!?:)]*")
+    return re.sub(r"(?:[:#]L?\d+(?:-L?\d+)?)+$", "", word)
+
+
+def files_in_command(command: str, folder: str) -> list[str]:
+    if not command:
+        return []
+    command = command.partition("\n")[0] if "<<" in command.partition("\n")[0] else command  # A here-document is text.
+    tokens = re.findall(r"""'[^']*'|"[^"]*"|(?:\\.|[^\s'"<>|&;=])+|>""", command[:100_000])
+    files: list[str] = []
+    for before, token in islice(zip(["", *tokens], tokens, strict=False), _MOST_WORDS):
+        word = token[1:-1] if token[0] in "'\"" else re.sub(r"\\(\W)", r"\1", token)
+        if before.lstrip("(") == "cd":
+            folder = os.path.join(folder, word)
+        elif before in (">", "tee", "touch") and os.path.splitext(word)[1] and _is_plain(word):
+            files.append(os.path.join(folder, word))
+        elif before in ("-c", "-lc"):
+            files += files_in_command(word, folder)
+        else:
+            files += _files([word, word.rstrip(")").partition("::")[0]], folder)
+    return files[:_MOST_FILES]
+
+
+def _files(words: Iterable[str], folder: str) -> list[str]:
+    def found() -> Iterator[str]:
+        for word in islice(dict.fromkeys(words), _MOST_WORDS):
+            path = os.path.join(folder, word)
+            if len(word) <= _LONGEST_PATH and (os.path.isfile(path) or _is_new_file(word, folder)):
+                yield path
+
+    return list(islice(found(), _MOST_FILES))
+
+
+def _is_plain(word: str) -> bool:
+    return not any(mark in word for mark in (" ", "*", "$", "{", "|", "://"))
+
+
+def _is_new_file(word: str, folder: str) -> bool:
+    """`src/new.ts` is one, and neither `Node.js` nor `React/Next.js` nor `example.com/a.js` is."""
+    first, slash, _ = word.replace("\\", "/").partition("/")
+    if not (slash and os.path.splitext(word)[1][1:].isalnum() and _is_plain(word)):
+        return False
+    return (first.islower() and "." not in first) or os.path.isdir(os.path.join(folder, first))

@@ -1,0 +1,67 @@
+"""What the hook has given each conversation: one small file each, beside the store. It holds no prompt and no text."""
+
+import json
+import os
+import re
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+_KEPT_SECONDS = 30 * 24 * 3600
+_PATIENCE_SECONDS = 5
+
+
+class Conversation:
+    def __init__(self, start: str) -> None:
+        self.start = start
+        """The folder that it began in."""
+        self.given: dict[str, int] = {}
+        """The characters of each piece that it has, or -1 for all."""
+        self.event = ""
+        self.parts: list[int] = []
+        """The entries for `event` that have run."""
+        self.stamps = 0
+        """A checksum of how the files differed from the import when they were last compared."""
+
+
+def folder_beside(store: Path) -> str:
+    return f"{store}.conversations"
+
+
+@contextmanager
+def conversation(store: Path, name: str, start: str) -> Iterator[Conversation]:
+    """Locked, because a client runs hooks side by side. SQLite has the one lock that works on every system."""
+    os.makedirs(folder_beside(store), mode=0o700, exist_ok=True)
+    path = os.path.join(folder_beside(store), re.sub(r"\W", "-", name)[:200])
+    record = Conversation(start)
+    with closing(sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)) as db:
+        try:
+            before = _locked(db)
+        except (sqlite3.DatabaseError, ValueError) as error:
+            if not isinstance(error, sqlite3.OperationalError):
+                os.truncate(path, 0)  # Damaged. The worst that follows is that a rule comes again.
+            raise
+        vars(record).update(before)
+        yield record
+        db.execute("REPLACE INTO record (rowid, facts) VALUES (1, ?)", (json.dumps(vars(record)),))
+        db.execute("COMMIT")
+
+
+def _locked(db: sqlite3.Connection) -> Any:
+    db.executescript(
+        """PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;
+           BEGIN IMMEDIATE; CREATE TABLE IF NOT EXISTS record (facts TEXT)"""
+    )
+    return json.loads(db.execute("SELECT coalesce(max(facts), '{}') FROM record").fetchone()[0])
+
+
+def drop_old(store: Path) -> None:
+    """By age, and not when a session ends, since it may be resumed."""
+    with os.scandir(folder_beside(store)) as files:
+        for file in files:
+            with suppress(OSError):
+                if time.time() - file.stat().st_mtime > _KEPT_SECONDS:
+                    os.remove(file)

@@ -43,6 +43,16 @@ def nonzero(counts):
     return {action: number for action, number in counts.items() if number}
 
 
+def as_an_ordinary_user():
+    """Root ignores permissions, so a child process of root gives up that power."""
+    if os.geteuid() == 0:
+        import ctypes
+
+        drop_capability, override, read_search = 24, 1, 2
+        for capability in (override, read_search):
+            assert ctypes.CDLL(None).prctl(drop_capability, capability, 0, 0, 0) == 0
+
+
 class Box:
     def __init__(self, root):
         self.root = root

@@ -12,7 +12,7 @@ from contextlib import closing
 
 import pytest
 
-from support import Refused
+from support import Refused, as_an_ordinary_user
 from windsurf_context.store import connection
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and limits")
@@ -178,16 +178,6 @@ def test_a_full_disk_leaves_an_export_unwritten(box, call, monkeypatch):
     with pytest.raises(Refused, match=r"no space left.*Nothing was written"):
         call("export_context", target="claude", write=True)
     assert set(box.workspace.rglob("*")) == before
-
-
-def as_an_ordinary_user():
-    """Root ignores permissions, so a child process of root gives up that power."""
-    if os.geteuid() == 0:
-        import ctypes
-
-        drop_capability, override, read_search = 24, 1, 2
-        for capability in (override, read_search):
-            assert ctypes.CDLL(None).prctl(drop_capability, capability, 0, 0, 0) == 0
 
 
 def test_read_only_folders_and_unreadable_files_get_a_message(box, call):

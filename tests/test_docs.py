@@ -1,11 +1,14 @@
 """The docs describe today's product."""
 
 import json
+import os
 import re
 import shlex
 import shutil
+import sysconfig
 
 import pytest
+from mcp import Client, StdioServerParameters
 
 from support import PROJECT
 from windsurf_context.cli import main
@@ -46,7 +49,9 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-def test_the_example_configuration_starts_the_server():
+async def test_the_example_configuration_starts_the_server():
     (server,) = json.loads((PROJECT / "mcp.json.example").read_text())["mcpServers"].values()
     assert server["command"].endswith("/.venv/bin/windsurf-context")
-    assert server["args"] == [main.commands["serve"].name]
+    command = shutil.which("windsurf-context", path=sysconfig.get_path("scripts"))
+    async with Client(StdioServerParameters(command=command, args=server["args"], env=dict(os.environ))) as client:
+        assert len((await client.list_tools()).tools) == 10

@@ -66,7 +66,8 @@ def test_the_tool_surface_fits_a_models_budget(call):
     ("tool", "arguments", "message"),
     [
         ("import_workspace", {"dry_run": True}, "no argument 'dry_run', so nothing was done. It takes: workspace"),
-        ("import_workspace", {"exclude": TOKEN}, "`exclude`: Input should be a valid list"),
+        ("import_workspace", {"exclude": {"a": TOKEN}}, "`exclude`: Input should be a valid list"),
+        ("preview_import", {"exclude": TOKEN}, "no item or source"),
         ("export_context", {"target": "zed"}, "'claude', 'cursor'"),
         ("export_context", {"target": "claude"}, "Call `import_workspace` first"),
         ("search_context", {}, "`query`: Field required"),
@@ -150,12 +151,15 @@ def test_consent_covers_only_the_plan_that_was_asked_about(box, mode):
         rules.write_text("Slipped in.")
         return ElicitResult(action=next(answers), content={"confirm": True})
 
+    # The older protocol holds the plan while it asks. The newer one reads the files again, and so asks again.
     with connect(box, mode=mode, elicitation_callback=edit_meanwhile) as call:
-        try:
+        if mode == "legacy":
             call("import_workspace", include_global=True)
-        except Refused as refusal:
-            assert "nothing was written" in str(refusal).lower()
-    assert "Slipped in." not in repr(box.live_rows())
+        else:
+            with pytest.raises(Refused, match="declined, so nothing was written"):
+                call("import_workspace", include_global=True)
+        served = [rule["text"] for rule in call("get_context", include_global=True)["rules"]]
+    assert served == (["As asked."] if mode == "legacy" else [])
 
 
 def test_a_client_that_cannot_ask_relies_on_the_argument(box, mode):

@@ -215,7 +215,9 @@ def test_an_erased_memory_leaves_no_word_in_the_store(box, call, origin):
             call("import_workspace")
             memory_id = id_of(call, text)
         else:
-            memory_id = call("save_memory", id=memory_id, content=text, title="Xylophone", tags=["wombat"])["item"]["id"]
+            memory_id = call("save_memory", id=memory_id, content=text, title="Xylophone", tags=["wombat"])["item"][
+                "id"
+            ]
     assert box.run("memory", "erase", memory_id).returncode == 2
     assert b"zanzibar" in box.store.read_bytes()
     assert box.run("memory", "erase", memory_id, "--yes").returncode == 0

@@ -1,7 +1,9 @@
 """The command line. Only `serve` imports `mcp`, and each command imports just the service that it needs."""
 
 import io
+import os
 import sys
+from typing import Any
 
 import click
 
@@ -15,7 +17,8 @@ from windsurf_context.cli import (
     workspace_commands,
 )
 from windsurf_context.cli.voice import TERMINAL
-from windsurf_context.core.errors import ContextError
+from windsurf_context.core.errors import ContextError, cause
+from windsurf_context.core.names import printable
 
 _GROUPS = (import_commands, export_commands, recall_commands, memory_commands, workspace_commands, setup_commands)
 
@@ -30,6 +33,18 @@ class _Commands(click.Group):
             raise
         except ContextError as error:
             raise click.ClickException(TERMINAL.error(error)) from None
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            try:
+                return super().main(*args, **kwargs)
+            finally:
+                sys.stdout.flush()
+        except OSError as error:
+            # What is still buffered would fail again as Python exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            what = f"Cannot use {printable(str(error.filename))}" if error.filename else "Cannot write the output"
+            sys.exit(f"Error: {what}: {cause(error)}.")
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)

@@ -11,6 +11,8 @@ _COMMANDS = {
     "restore": "memory restore ID",
     "forget": "memory forget ID",
     "history": "history PATH",
+    "download": "model download",
+    "memory_history": "memory history ID",
     "move": "move OLD NEW",
 }
 

@@ -79,6 +79,8 @@ class Source:
     chars: int = 0
     stamp: str = ""
     """Size and modification time, to notice a change without reading the file."""
+    file_hash: str = ""
+    """Of the file's bytes and the release that read them, to spare reading it again."""
     warnings: tuple[Notice, ...] = ()
     # The store keeps the text in the items alone, so that an excluded item is really gone.
     body: str = field(default="", compare=False)

@@ -1,13 +1,16 @@
 """Puts the server together."""
 
 import inspect
+import sys
 from collections.abc import Callable
 from typing import Any
 
+import anyio
 from mcp.server import MCPServer
 from mcp.server.apps import Apps
 from mcp.server.mcpserver import Context, ResourceSecurity
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.stdio import stdio_server
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, ToolAnnotations
 from pydantic import ValidationError
 
@@ -17,9 +20,11 @@ from windsurf_context.core.names import printable
 from windsurf_context.core.settings import Settings
 from windsurf_context.core.wording import shortened
 from windsurf_context.mcp_server import export_tools, import_tools, memory_tools, prompts, recall_tools
+from windsurf_context.mcp_server.leniency import as_meant, without_lone_surrogates
 from windsurf_context.mcp_server.page import PAGE_URI, page
 from windsurf_context.mcp_server.session import Shared
 from windsurf_context.mcp_server.voice import AGENT
+from windsurf_context.present.voice import screened
 
 INSTRUCTIONS = """\
 Serves a project's rules, workflows, skills and Memories that were written for Windsurf (Devin Desktop, Cascade).
@@ -55,10 +60,20 @@ _TOOLS: list[tuple[Callable[..., Any], str, ToolAnnotations]] = [
 ]
 
 
+class _Lines(anyio.AsyncFile[str]):
+    async def readline(self) -> str:
+        return without_lone_surrogates(await super().readline())
+
+
 class StrictServer(MCPServer[None]):
     """Refuses unknown arguments, which the SDK would ignore, and gives errors that a model can act on."""
 
     shared: Shared
+
+    async def run_stdio_async(self) -> None:
+        lines = _Lines(open(sys.stdin.fileno(), encoding="utf-8", errors="replace", closefd=False))  # noqa: SIM115
+        async with stdio_server(lines) as (read, write):
+            await self._lowlevel_server.run(read, write, self._lowlevel_server.create_initialization_options())
 
     async def list_tools(self) -> list[Tool]:
         return [
@@ -69,14 +84,13 @@ class StrictServer(MCPServer[None]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        accepted = {tool.name: tool.input_schema["properties"] for tool in await super().list_tools()}
-        if name not in accepted:
-            raise ToolError(f"There is no tool {name!a}. The tools are: {', '.join(accepted)}.")
-        if unknown := arguments.keys() - accepted[name]:
+        schemas = {tool.name: tool.input_schema for tool in await super().list_tools()}
+        if name not in schemas:
+            raise ToolError(f"There is no tool {name!a}. The tools are: {', '.join(schemas)}.")
+        arguments, accepted = as_meant(arguments, schemas[name]), schemas[name]["properties"]
+        if unknown := arguments.keys() - accepted:
             given = shortened(", ".join(map(ascii, sorted(unknown))), 200)
-            raise ToolError(
-                f"{name} has no argument {given}, so nothing was done. It takes: {', '.join(accepted[name])}."
-            )
+            raise ToolError(f"{name} has no argument {given}, so nothing was done. It takes: {', '.join(accepted)}.")
         try:
             return await super().call_tool(name, arguments, context)
         except ToolError as error:
@@ -93,7 +107,7 @@ class StrictServer(MCPServer[None]):
 
 def _refusal(error: ContextError) -> CallToolResult:
     """The text is for the model. The page shows people the bare message, and acts on the code."""
-    facts = {"code": error.code, "message": shortened(printable(str(error)), 2000)}
+    facts = {"code": error.code, "message": shortened(screened(error), 2000)}
     text = TextContent(type="text", text=shortened(AGENT.error(error), 2000))
     return CallToolResult(content=[text], is_error=True, _meta={"windsurf-context/error": facts})
 

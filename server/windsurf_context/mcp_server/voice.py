@@ -19,6 +19,8 @@ AGENT = Voice(
         "export": "call `export_context`",
         "workspaces": "call `list_workspaces`",
         "move": "have the user run `windsurf-context move OLD NEW`",
+        "download": "have the user run `windsurf-context model download`",
+        "memory_history": "have the user run `windsurf-context memory history ID`",
         "doctor": "have the user run `windsurf-context doctor`",
     },
     argument="`{}`".format,

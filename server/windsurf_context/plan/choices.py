@@ -33,9 +33,9 @@ def _is_chosen(item: Item) -> bool:
     return item.excluded or item.corrected
 
 
-def updated(earlier: Sequence[Choice], items: Sequence[Item], overridden: set[str]) -> tuple[Choice, ...]:
-    """`overridden` are the items that inherited a choice. If the user took it back, that is a choice too."""
-    ids = overridden | {choice.id for choice in earlier}
+def updated(earlier: Sequence[Choice], items: Sequence[Item]) -> tuple[Choice, ...]:
+    """A choice that was taken back stays too, as one for the item, so that it is not inherited again."""
+    ids = {choice.id for choice in earlier}
     latest = {item.id: choice_of(item) for item in items if _is_chosen(item) or item.id in ids}
     kept = {(choice.id, choice.fingerprint): choice for choice in latest.values()}
     for choice in earlier:

@@ -77,7 +77,8 @@ def _for_present(fresh: Record, before: Record | None, choices: Choices, taken: 
     olds = {new: old_items[old] for new, old in match_items(fresh.items, old_items).items()}
     earlier = choices_in(before)
     inherited = inherited_choices(fresh, olds, earlier, strays)
-    was_excluded = before.excluded if before else 2 * sum(s.whole_file for s in inherited.values()) > len(fresh.items)
+    from_excluded_file = sum(stray.whole_file for stray in inherited.values())
+    was_excluded = before.excluded if before else 2 * from_excluded_file >= len(fresh.items) > 0
     path_excluded = _decide(source.path, choices, was_excluded)
     reapplied = before is not None and (applies_differently(before.source, source) or before.state == "retired")
 
@@ -98,8 +99,9 @@ def _for_present(fresh: Record, before: Record | None, choices: Choices, taken: 
         steps.append(
             Step(action, replace(item, imported_at=old.imported_at) if old and action == "unchanged" else item, old)
         )
-    overridden = {steps[index].item.id for index in inherited}
-    after = _record(Record(source, ()), steps, path_excluded, _for_path(earlier, source, choices), overridden)
+    # From now on they are this file's own, so that taking one back here lasts.
+    earlier += (stray.choice._replace(id=steps[index].item.id) for index, stray in inherited.items())
+    after = _record(Record(source, ()), steps, path_excluded, _for_path(earlier, source, choices))
     continued = {old.id for old in olds.values()}
     steps += (Step("remove", old, old) for old in old_items if old.id not in continued and not old.excluded)
     return _change(source, before, after, steps)
@@ -127,7 +129,7 @@ def with_choices_of(other: Record, record: Record) -> Record:
         old = other.items[olds[index]] if index in olds else replace(item, excluded=other.excluded)
         chosen = corrected(item, old.type) if old.corrected else item
         steps.append(Step("update", replace(chosen, excluded=item.excluded or old.excluded), item))
-    return _record(record, steps, record.excluded or other.excluded, choices_in(record) + choices_in(other), set())
+    return _record(record, steps, record.excluded or other.excluded, choices_in(record) + choices_in(other))
 
 
 def _for_absent(before: Record, fate: Fate, choices: Choices) -> Change:
@@ -136,7 +138,7 @@ def _for_absent(before: Record, fate: Fate, choices: Choices) -> Change:
     earlier = _for_path(choices_in(before), source, choices)
     if fate == "emptied" or (choices.prune and fate != "unreadable"):
         named = [_with_choices(item, source, choices) for item in before.items]
-        left = updated(earlier, named, set())
+        left = updated(earlier, named)
         # A Memory's key may pass to the one that moves up in its file.
         bare = replace(source, support=(), record=left[0].id if left and source.record else source.record)
         after = Record(bare, (), "retired", path_excluded, left) if left or path_excluded else None
@@ -147,7 +149,7 @@ def _for_absent(before: Record, fate: Fate, choices: Choices) -> Change:
         item = old if old.excluded else _with_choices(old, source, choices)
         action = action_for(item, old)
         steps.append(Step("missing" if action == "unchanged" and fate != "unreadable" else action, item, old))
-    after = _record(before, steps, path_excluded, earlier, set())
+    after = _record(before, steps, path_excluded, earlier)
     if before.state != "retired" and (fate == "missing" or fate == "retired"):
         after = replace(after, state=fate)
     return _change(source, before, after, [step for step in steps if step.action != "excluded"])
@@ -194,12 +196,10 @@ def _with_choices(item: Item, source: Source, choices: Choices) -> Item:
     return item
 
 
-def _record(
-    base: Record, steps: list[Step], path_excluded: bool, earlier: list[Choice], overridden: set[str]
-) -> Record:
+def _record(base: Record, steps: list[Step], path_excluded: bool, earlier: list[Choice]) -> Record:
     """What is stored. Of an excluded item that is only what recognises it next time, and headings that others need."""
     items = tuple(step.item for step in steps)
-    noted = updated(earlier, items, overridden)
+    noted = updated(earlier, items)
     if any(item.excluded for item in items):
         texts = zip(items, kept_texts(items), strict=True)
         items = tuple(replace(item, title="", text=text) if item.excluded else item for item, text in texts)

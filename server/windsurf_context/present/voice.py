@@ -6,7 +6,13 @@ from typing import NamedTuple
 from windsurf_context.core.advice import Advice, Operation
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.names import printable
+from windsurf_context.core.screen import screen
 from windsurf_context.service import Answer, R
+
+
+def screened(message: object) -> str:
+    """An error may repeat an argument, which can be anything."""
+    return screen(printable(str(message))).text
 
 
 class Voice(NamedTuple):
@@ -23,7 +29,7 @@ class Voice(NamedTuple):
         return worded
 
     def error(self, error: ContextError) -> str:
-        return printable(self.say([str(error), *error.advice]))
+        return screened(self.say([str(error), *error.advice]))
 
     def _sentence(self, advice: Advice) -> str:
         if isinstance(advice, str):

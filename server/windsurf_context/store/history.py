@@ -99,6 +99,7 @@ def redo(db: Connection, workspace: str, import_id: int | None, require_allowed:
     db.execute("UPDATE sources SET replaced_by = ?1, restored_by = NULL WHERE restored_by = ?1", (import_id,))
     db.execute("UPDATE sources SET replaced_by = NULL WHERE replaced_by = ?", (-import_id,))
     db.execute("UPDATE imports SET undone = 0 WHERE id = ?", (import_id,))
+    _require_no_exclusion_undone(db, import_id, list(made.values()))
     return _swap(import_id, list(restored.values()), list(made.values()))
 
 
@@ -132,6 +133,18 @@ def _require_untouched(db: Connection, workspace: str, import_id: int, verb: str
         *way_out,
         Do("history", before="To read an earlier text,"),
     )
+
+
+def _require_no_exclusion_undone(db: Connection, import_id: int, back: list[Record]) -> None:
+    """The user may have excluded the same text since, in a file of another name."""
+    later = records.load(db, Where(f"{LIVE} AND created_by > ? AND choices != '[]'", (import_id,)), with_support=False)
+    excluded = {(r.source.owner, c.fingerprint) for r in later.values() for c in r.choices if c.excluded}
+    for record in back:
+        if any((record.source.owner, item.fingerprint) in excluded for item in record.kept):
+            message = (
+                f"Import {import_id} holds text of {record.source.path} that was excluded since. Nothing was changed."
+            )
+            raise ContextError(message, Do("history", before="To read it,"))
 
 
 def _swap(import_id: int, out: list[Record], back: list[Record]) -> Swap:

@@ -11,7 +11,7 @@ from windsurf_context.cli.display import STYLES, Display
 from windsurf_context.cli.voice import TERMINAL
 from windsurf_context.core.names import printable
 from windsurf_context.core.wording import counted, shortened, some_of
-from windsurf_context.present.markdown import is_crowded
+from windsurf_context.present.markdown import is_crowded, what_changes
 from windsurf_context.service.results import ItemEntry
 from windsurf_context.service.results.history import Versions
 from windsurf_context.service.results.importing import Listing, Preview, SetupEntry, SourceEntry, WarningKind
@@ -61,7 +61,9 @@ def plan(display: Display, result: Preview) -> None:
     for path, items in groupby(result["items"], key=lambda item: item["path"]):
         for index, item in enumerate(items):
             if index == 0:
-                display.console.print(Text.assemble((path, "bold cyan"), f"  {_kind(item)}, {_applies(item)}"))
+                display.console.print(
+                    Text.assemble((path, "bold cyan"), f"  {_kind(item)}, {_applies(item)}{what_changes(item)}")
+                )
             _planned_item(display, item)
     display.console.print()
     _attention(display, result, result["warnings"])

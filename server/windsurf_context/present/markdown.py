@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from windsurf_context.core.wording import some_of
 from windsurf_context.service.results import ItemEntry, PathWarning, Text
 from windsurf_context.service.results.exporting import FileEntry
 from windsurf_context.service.results.importing import (
@@ -70,9 +71,21 @@ def _source(entry: SourceEntry) -> str:
     return "\n".join(lines) + (fenced(entry["text"]) if "text" in entry else "")
 
 
+def what_changes(entry: ItemEntry, quote: Callable[[str], str] = str) -> str:
+    """Why an item is updated or missing, where its text does not show that."""
+    was = {name: ", ".join(old) if isinstance(old, list) else old for name, old in entry.get("was", {}).items()}
+    notes = [f"{name} was {quote(str(old or 'none'))}" for name, old in was.items() if name != "state"]
+    notes += (
+        f"support files ({action}): {quote(some_of(paths))}" for action, paths in entry.get("support", {}).items()
+    )
+    if entry.get("state") == "retired":
+        notes.append("its file is gone, so it no longer applies")
+    return f" ({'; '.join(notes)})" if notes else ""
+
+
 def item_origin(entry: ItemEntry) -> str:
     owner = f", of {code(entry['workspace'])}" if "workspace" in entry and "action" in entry else ""
-    return f"\n**{code(entry['path'])}**{owner}: {_activation(entry)}"
+    return f"\n**{code(entry['path'])}**{owner}: {_activation(entry)}{what_changes(entry, code)}"
 
 
 def _item(entry: ItemEntry) -> str:
@@ -129,7 +142,8 @@ def _setup(entry: SetupEntry) -> str:
     lines = [f"- {action}{code(entry['path'])}{_part(entry)} ({entry['role']}, {entry['bytes']:,} bytes)"]
     lines += (f"  - Warning ({w['code']}): {inline(w['message'])}" for w in entry["warnings"] if not action)
     lines += (f"  - On {code(hook['event'])}, runs {code(hook['command'])}" for hook in entry.get("hooks", ()))
-    return "\n".join(lines) + (fenced(entry["text"]) if "text" in entry else "")
+    text = fenced(entry["text"]) if "text" in entry else ""
+    return "\n".join(lines) + text + (fenced(entry["diff"], "diff") if "diff" in entry else "")
 
 
 def _repair(entry: Mapping[str, Any]) -> str:

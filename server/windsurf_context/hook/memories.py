@@ -2,17 +2,18 @@
 
 from windsurf_context.core.settings import Scopes, Settings
 from windsurf_context.core.workspace import Workspace
-from windsurf_context.store import Database, headers, search
-from windsurf_context.store.words import match_expression
+from windsurf_context.store import Database, offering
 
 
 def standing(db: Database, workspace: Workspace, scopes: Scopes) -> list[tuple[str, str, str]]:
-    hits = search.standing(db, headers.memories_of(*workspace.memory_owners), 50)
-    return [(item.id, item.title, item.text) for _, item in search.load_hits(db, hits) if item.type == "preference"]
+    return _dated(offering.preferences(db, workspace, scopes.shared))
 
 
 def fitting(
     db: Database, workspace: Workspace, scopes: Scopes, settings: Settings, prompt: str
 ) -> list[tuple[str, str, str]]:
-    hits = search.ranked(db, match_expression(prompt[:2000]), headers.memories_of(*workspace.memory_owners), 3)
-    return [(item.id, item.title, item.text) for _, item in search.load_hits(db, hits)]
+    return _dated(offering.for_prompt(db, workspace, scopes.shared, prompt, settings.model))
+
+
+def _dated(notes: list[offering.Note]) -> list[tuple[str, str, str]]:
+    return [(note.id, f"{note.title} ({note.date})", note.text) for note in notes]

@@ -132,7 +132,10 @@ def _migrate(connection: sqlite3.Connection, version: int) -> None:
     """Runs inside the caller's transaction, so the steps and the version number commit together."""
     for step in MIGRATIONS[version:]:
         for statement in step:
-            connection.execute(statement)
+            if callable(statement):
+                statement(connection)
+            else:
+                connection.execute(statement)
     connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 

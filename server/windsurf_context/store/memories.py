@@ -5,23 +5,18 @@ from collections.abc import Sequence
 from sqlite3 import Connection, Row
 from typing import Literal
 
-from windsurf_context.core.model import POSITIONAL, SHARED, Item, Memory, Record, Scope, Source, Status
+from windsurf_context.core.model import POSITIONAL, Item, Memory, Record, Scope, Source, Status
 from windsurf_context.core.workspace import Workspace
-from windsurf_context.store import records
-from windsurf_context.store.records import Where, slots
+from windsurf_context.store import records, vectors, words
+from windsurf_context.store.records import Where
+from windsurf_context.store.shelf import visible as visible
 
 _COLUMNS = """m.number, m.id, m.owner, m.scope, m.path, m.record, m.identity, m.status,
               m.status != 'active' AS excluded, '' AS anchor, r.*"""
 
 
-def visible(workspace: Workspace, shared: Sequence[Scope] = ()) -> Where:
-    """A condition on the Memories, which a query calls `m`. This is their gate."""
-    owners = [*workspace.memory_owners, *([SHARED] if "global" in shared else [])]
-    return Where(f"m.owner IN ({slots(owners)})", owners)
-
-
 def among(numbers: Sequence[int]) -> Where:
-    return Where(f"m.number IN ({slots(numbers)})", numbers)
+    return Where("m.number IN (SELECT value FROM json_each(?))", (json.dumps(numbers),))
 
 
 def load(db: Connection, where: Where) -> list[Memory]:
@@ -123,7 +118,7 @@ def set_status(db: Connection, number: int, status: Status) -> Memory:
     db.execute("DELETE FROM words WHERE rowid = ?", (-number,))
     (memory,) = load(db, among([number]))
     if status == "active":
-        records.insert_rows(db, "words", [records.word_columns(-number, memory.source, memory.item)])
+        words.index(db, [records.indexed(-number, memory.source, memory.item)])
     return memory
 
 
@@ -131,5 +126,6 @@ def erase(db: Connection, number: int) -> None:
     """The hashes of its origin stay, so that the next import does not bring it back."""
     db.execute("DELETE FROM revisions WHERE memory = ?", (number,))
     set_status(db, number, "erased")
+    vectors.sweep(db)
     # A deleted entry stays in the index's segments until they are written anew.
     db.execute("INSERT INTO words (words) VALUES ('rebuild')")

@@ -31,12 +31,12 @@ from windsurf_context.store.headers import load_texts as load_texts
 from windsurf_context.store.headers import memories_of as memories_of
 from windsurf_context.store.headers import slots as slots
 from windsurf_context.store.headers import visible as visible
-from windsurf_context.store.words import indexable
+from windsurf_context.store.words import Indexed, index
 
 LINEAGE = ("created_by", "replaced_by", "restored_by")
 _PLAIN_COLUMNS = (
     "owner", "path", "kind", "scope", "name", "content_hash", "identity", "record", "trigger", "declared_trigger",
-    "description", "directory", "chars", "stamp",
+    "description", "directory", "chars", "stamp", "file_hash",
 )  # fmt: skip
 _SOURCE_VALUES = {
     "kind": get_args(Kind),
@@ -141,7 +141,8 @@ def insert(db: Connection, records: Iterable[tuple[Record, Mapping[str, int | No
     row_id, number = db.execute(
         "SELECT (SELECT coalesce(max(id), 0) FROM sources), (SELECT coalesce(max(number), 0) FROM items)"
     ).fetchone()
-    tables: dict[str, list[dict[str, object]]] = {"sources": [], "items": [], "words": [], "support_files": []}
+    tables: dict[str, list[dict[str, object]]] = {"sources": [], "items": [], "support_files": []}
+    texts = []
     for record, lineage in records:
         source = record.source
         row_id += 1
@@ -163,14 +164,15 @@ def insert(db: Connection, records: Iterable[tuple[Record, Mapping[str, int | No
             place = {"number": number, "source": row_id, "id": item.id, "anchor": item.anchor}
             tables["items"].append(item_columns(item) | place | {"excluded": item.excluded})
             if not item.excluded:
-                tables["words"].append(word_columns(number, source, item))
+                texts.append(indexed(number, source, item))
     for table, entries in tables.items():
         insert_rows(db, table, entries)
+    index(db, texts)
 
 
-def word_columns(number: int, source: Source, item: Item) -> dict[str, object]:
-    labels = " ".join([*source.tags, source.description[:1000], "" if source.kind == "memory" else source.name])
-    return {"rowid": number, "title": indexable(item.title), "labels": indexable(labels), "text": indexable(item.text)}
+def indexed(number: int, source: Source, item: Item) -> Indexed:
+    name = "" if source.kind == "memory" else source.name
+    return number, item.title, item.text, [*source.tags, source.description, name]
 
 
 def insert_rows(db: Connection, table: str, entries: Sequence[Mapping[str, object]]) -> None:

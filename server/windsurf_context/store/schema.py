@@ -1,5 +1,9 @@
 """The store's format. A released step is never edited: a change is one more step."""
 
+import json
+from collections.abc import Callable
+from sqlite3 import Connection
+
 APPLICATION_ID = int.from_bytes(b"WSCX")
 
 # An import never changes a source's row. It adds a new one (`created_by`) and marks the old (`replaced_by`),
@@ -73,6 +77,19 @@ _FIRST = (
     "CREATE TRIGGER unindex AFTER DELETE ON items BEGIN DELETE FROM words WHERE rowid = old.number; END",
 )
 
+
+def _index_anew(db: Connection) -> None:
+    from windsurf_context.store.words import index
+
+    texts = db.execute(
+        """SELECT i.number, title, text, json_extract(details, '$.tags'), description, iif(kind = 'memory', '', name)
+           FROM items i JOIN sources s ON s.id = i.source WHERE NOT i.excluded
+           UNION ALL SELECT -m.number, title, text, tags, '', ''
+           FROM memories m JOIN revisions r ON r.number = m.current WHERE status = 'active'"""
+    )
+    index(db, [(number, title, text, [*json.loads(tags), *more]) for number, title, text, tags, *more in texts])
+
+
 # Nothing that a guess or an undo takes out of use is deleted: the row stays, with a `replaced_by`.
 # That is minus the import's id for a row whose import was undone, and 0 for one that lost in a merge.
 # `restored_by` marks the rows that an undo brought back, and `imports.undone` counts up from 2, both for redo.
@@ -80,6 +97,7 @@ _FIRST = (
 _SECOND = (
     "ALTER TABLE sources ADD COLUMN restored_by INTEGER",
     "ALTER TABLE sources ADD COLUMN choices TEXT NOT NULL DEFAULT '[]'",
+    "ALTER TABLE sources ADD COLUMN file_hash TEXT NOT NULL DEFAULT ''",
     "CREATE INDEX sources_by_path ON sources (owner, path, record)",
     """CREATE TABLE memories (
         number INTEGER PRIMARY KEY,
@@ -129,13 +147,17 @@ _SECOND = (
        FROM versions v JOIN sources s ON s.id = v.source JOIN items i ON i.source = s.id
        WHERE text != '' ORDER BY pinned, s.id""",
     "UPDATE memories SET current = (SELECT max(number) FROM revisions WHERE memory = memories.number)",
-    """INSERT INTO words (rowid, title, labels, text)
-       SELECT -m.number, w.title, w.labels, w.text
-       FROM memories m JOIN items i ON i.source = m.number JOIN words w ON w.rowid = i.number""",
     "DELETE FROM sources WHERE id IN (SELECT source FROM versions)",
     "DROP TABLE versions",
     "ALTER TABLE sources DROP COLUMN pinned",
+    "DROP TABLE words",
+    """CREATE VIRTUAL TABLE words USING fts5 (
+        title, labels, text, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+    )""",
+    "CREATE VIRTUAL TABLE postings USING fts5vocab (words, instance)",
+    _index_anew,
+    "CREATE TABLE vectors (key TEXT PRIMARY KEY, is_english INTEGER NOT NULL, passages BLOB NOT NULL)",
 )
 
-MIGRATIONS: list[tuple[str, ...]] = [_FIRST, _SECOND]
+MIGRATIONS: list[tuple[str | Callable[[Connection], None], ...]] = [_FIRST, _SECOND]
 """Step n takes a store from version n to version n + 1."""

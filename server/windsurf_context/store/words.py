@@ -1,17 +1,20 @@
-"""Text as the search index holds it, and any question as a safe query on it."""
+"""Text as the search index holds it, and any question as the index's terms."""
 
 import re
+import sqlite3
 import unicodedata
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from functools import lru_cache
 from itertools import pairwise
 
-_MOST_TERMS = 48
+_TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+_MOST_TERMS = 64
 
-# Scripts without spaces between words, and Hangul, whose words carry their particles. Each character is indexed
-# as a word and searched for in pairs, because FTS5 does not split them and its trigrams miss two-character words.
+# Scripts without spaces between words, and Hangul, whose words carry their particles. They are indexed by
+# characters and by pairs, because FTS5 does not split them and its trigrams miss two-character words.
 _UNSPACED = r"\u0e00-\u0eff\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
-_UNSPACED_CHARACTER = f"[{_UNSPACED}]"
-_ACCENT = r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]"
-_WORD = rf"[{_UNSPACED}]+|(?:(?![{_UNSPACED}])[^\W_]|[\u0900-\u0963\u0966-\u0dff])+"
+_ACCENT = r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u20e3\ufe00-\ufe0f\ud800-\udfff]"
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _FILLER_WORDS = """
     a about all also an and any are as at be been but by can could did do does for from had has have how i if in
@@ -22,23 +25,61 @@ _FILLER_WORDS = """
 _FILLER = frozenset(_FILLER_WORDS.split())
 
 
-def _folded(text: str) -> str:
+Indexed = tuple[int, str, str, Sequence[str]]
+"""A row's number, title and text, and its labels: tags, a description, a file's name."""
+
+
+def index(db: sqlite3.Connection, texts: Iterable[Indexed]) -> None:
+    rows = (
+        (number, *map(_spelled_out, (title, " ".join(label[:1000] for label in labels), text)))
+        for number, title, text, labels in texts
+    )
+    db.executemany("INSERT INTO words (rowid, title, labels, text) VALUES (?, ?, ?, ?)", rows)
+
+
+def terms_of(question: str) -> list[str]:
+    """Its telling words, stemmed as the index's are."""
+    words = re.findall(r"(?:[^\W_]|[^\0-\x7f\s])+", _spelled_out(question, characters=False).lower())
+    telling = [word for word in words if word not in _FILLER] or words
+    # The stemmer is SQLite's, and only an index can call it.
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute(f'CREATE VIRTUAL TABLE question USING fts5 (text, tokenize = "{_TOKENIZER}")')
+        db.execute("CREATE VIRTUAL TABLE terms USING fts5vocab (question, instance)")
+        db.execute("INSERT INTO question VALUES (?)", (" ".join(telling),))
+        query = "SELECT term FROM terms GROUP BY term ORDER BY min(offset) LIMIT ?"
+        return [term for (term,) in db.execute(query, (_MOST_TERMS,))]
+
+
+def _spelled_out(text: str, *, characters: bool = True) -> str:
+    if "++" in text:
+        text = re.sub(r"\+\+(?<=(?<![A-Za-z])[Cc]..)", "plusplus ", text)
+    if "#" in text:
+        text = re.sub(r"#(?<=(?<![A-Za-z])[CcFf].)", "sharp ", text)
+    names = [word for word in text.split() if "_" in word or not (word.islower() or word.istitle())]
+    text = " ".join([text, *filter(None, map(_other_spellings, names))])
+    if text.isascii():
+        return text
+
+    def pairs(run: re.Match[str]) -> str:
+        singles = run[0] if characters or len(run[0]) == 1 else ""
+        return " ".join(["", *map("".join, pairwise(run[0])), *singles, ""])
+
     bare = re.sub(_ACCENT, "", unicodedata.normalize("NFKD", text.casefold()))
-    return unicodedata.normalize("NFC", bare).translate(_STROKED)
+    return re.sub(f"[{_UNSPACED}]+", pairs, unicodedata.normalize("NFC", bare).translate(_STROKED))
 
 
-def indexable(text: str) -> str:
-    return text if text.isascii() else re.sub(_UNSPACED_CHARACTER, r" \g<0> ", _folded(text))
+@lru_cache(maxsize=4096)
+def _other_spellings(word: str) -> str:
+    """The parts of a `camelCase` name and the whole of a `snake_case` one, so that either finds the other."""
+    spellings = []
+    for name in re.findall("[A-Za-z0-9_]+", word):
+        parts = re.sub("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
+        if parts != name:
+            spellings.append(parts)
+        if "_" in name.strip("_"):
+            spellings.append(name.replace("_", ""))
+    return " ".join(spellings)
 
 
-def match_expression(question: str, *, prefixes: bool = False) -> str:
-    """Any of the question's words, each quoted so that none is syntax. Empty if it has no words."""
-    terms: list[str] = []
-    for word in re.findall(_WORD, _folded(question)):
-        if len(word) > 1 and re.match(_UNSPACED_CHARACTER, word):
-            terms += (f"{first} {second}" for first, second in pairwise(word))
-        else:
-            terms.append(word)
-    telling = [term for term in terms if term not in _FILLER] or terms
-    chosen = list(dict.fromkeys(telling))[:_MOST_TERMS]
-    return " OR ".join(f'"{term}"' + ("*" if prefixes and len(term) >= 3 else "") for term in chosen)
+def match_expression(question: str) -> str:
+    return " OR ".join(f'"{term}"' for term in terms_of(question))

@@ -10,6 +10,7 @@ MemoryAction = Literal["created", "updated", "restored", "unchanged", "forgotten
 class Found(Paged):
     workspace: str
     imported_workspace: NotRequired[str]
+    searched_by: NotRequired[Literal["meaning", "words"]]
     items: list[ItemEntry]
 
 

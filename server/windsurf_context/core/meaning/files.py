@@ -1,0 +1,66 @@
+"""Which model this release uses, and whether a folder holds it."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from windsurf_context.core.advice import Advice, Do
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+
+
+class File(NamedTuple):
+    name: str
+    hub_path: str
+    size: int
+    sha256: str
+
+    def read(self, folder: Path) -> bytes | None:
+        """None unless it is exactly the pinned file: damaged weights would load, and rank wrongly."""
+        import hashlib  # The hook does not pay for it unless there is a model.
+
+        path = folder / self.name
+        try:
+            content = path.read_bytes() if path.stat().st_size == self.size else b""
+        except OSError:
+            return None
+        return content if hashlib.sha256(content).hexdigest() == self.sha256 else None
+
+
+WEIGHTS = File(
+    "model_quantized.onnx",
+    "onnx/model_quantized.onnx",
+    22_972_370,
+    "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+)
+VOCABULARY = File("vocab.txt", "vocab.txt", 231_508, "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3")
+FILES = (VOCABULARY, WEIGHTS)
+
+EXTRA = "windsurf-context[semantic]"
+
+
+class Status(NamedTuple):
+    state: Literal["ready", "absent", "damaged", "no_runtime"]
+    message: str
+    advice: tuple[Advice, ...] = ()
+
+
+def is_present(folder: Path) -> bool:
+    return any(os.path.exists(folder / file.name) for file in FILES)
+
+
+def status(folder: Path) -> Status:
+    """Checks the files without loading them."""
+    by_words = "Search goes by words alone, because"
+    if not (find_spec("onnxruntime") and find_spec("numpy")):
+        step = Do("download", before=f"To search by meaning too, install the extra `{EXTRA}` and")
+        return Status("no_runtime", f"{by_words} the model's runtime is not installed.", (step,))
+    if not is_present(folder):
+        step = Do("download", before="To search by meaning too,")
+        return Status("absent", f"{by_words} the model has not been downloaded.", (step,))
+    if not all(file.read(folder) for file in FILES):
+        step = Do("download", before="To repair it,")
+        return Status("damaged", f"{by_words} the model in {folder} is damaged.", (step,))
+    return Status("ready", f"Search goes by meaning and by words, with {REPOSITORY} in {folder}.")

@@ -11,8 +11,10 @@ from windsurf_context.core.wording import counted
 from windsurf_context.core.workspace import Workspace
 from windsurf_context.sources.candidates import Candidate
 from windsurf_context.sources.memories import find_memories
+from windsurf_context.sources.outdated import with_outdated_warnings
 from windsurf_context.sources.reader import read_source
 from windsurf_context.sources.setup import read_setup
+from windsurf_context.sources.tree import Tree
 from windsurf_context.sources.walk import Gates, walk
 from windsurf_context.windsurf.limits import with_total_warnings
 from windsurf_context.windsurf.locations import BRANDS
@@ -44,9 +46,11 @@ def scan(
     """`others` are the workspaces whose Memories were selected."""
     result = Scan(workspace, scopes)
     gates = Gates(settings)
-    listed = walk(workspace.root, settings, gates, progress)
+    tree = Tree(workspace.root)
+    listed = walk(workspace.root, settings, gates, progress, tree=tree)
     result.skipped += sorted(listed.skipped, key=lambda entry: entry.path)
-    result.sources += read_all(listed.candidates, workspace.owner, progress, result.skipped)
+    own = read_all(listed.candidates, workspace.owner, progress, result.skipped)
+    result.sources += (with_outdated_warnings(source, tree) for source in own)
     result.setup += read_setup(listed.setup, workspace.owner, result.skipped)
 
     memories = find_memories(

@@ -11,6 +11,7 @@ from windsurf_context.core.model import Progress, Scope
 from windsurf_context.core.settings import Settings, real
 from windsurf_context.sources.candidates import Entry, Guard, Lister
 from windsurf_context.sources.ignore import IgnoreRules, is_ignored
+from windsurf_context.sources.tree import Folder, Tree
 from windsurf_context.windsurf import locations
 from windsurf_context.windsurf.locations import (
     BRANDS,
@@ -75,8 +76,12 @@ def walk(
     progress: Progress,
     only: Iterable[str] | None = None,
     known_stamps: Mapping[str, str] | None = None,
+    tree: Tree | None = None,
 ) -> Lister:
-    """Lists a workspace's candidates. `only` keeps to the way down to those relative folders, and omits the set-up."""
+    """Lists a workspace's candidates, and notes every name that it sees in `tree`.
+
+    `only` keeps to the way down to those relative folders, and omits the set-up.
+    """
     root = git_root(workspace, settings) or workspace
     above = [str(folder) for folder in Path(workspace).parents[: len(Path(workspace).parts) - len(Path(root).parts)]]
     above = [folder for folder in above if settings.allows(folder)]
@@ -90,7 +95,7 @@ def walk(
 
     ignore: tuple[IgnoreRules, ...] = ()
     for folder in reversed(above):
-        notable, _ = _look(folder, workspace, lister)
+        _, notable, _ = _look(folder, workspace, lister)
         ignore = _visit(folder, notable, workspace, lister, ignore, with_setup=only is None)
     stack = [(workspace, ignore)]
     visited = 0
@@ -99,12 +104,14 @@ def walk(
         if visited % 200 == 0:
             progress("Searching folders", visited, 0)
         visited += 1
-        notable, subfolders = _look(folder, workspace, lister)
+        names, notable, subfolders = _look(folder, workspace, lister)
         name = folder.rpartition(os.sep)[2]
         if notable:
             if folder != workspace and _holds_dependencies(name, notable):
                 continue
             ignore = _visit(folder, notable, workspace, lister, ignore, with_setup=only is None and folder not in homes)
+        if tree:
+            tree.entered[folder] = Folder(names, ignore)
         for child in subfolders:
             if (
                 child.name not in locations.NEVER_ENTERED
@@ -114,15 +121,20 @@ def walk(
                 and not is_ignored(ignore, child.path, is_folder=True)
             ):
                 stack.append((child.path, ignore))
+    if tree:
+        tree.above = above
+        entries = (entry for c in (*lister.candidates, *lister.setup) for entry in (c.entry, *c.support))
+        tree.context_files = [entry.path for entry in (*entries, *lister.skipped)]
     return lister
 
 
-def _look(folder: str, workspace: str, lister: Lister) -> tuple[list[str], list[os.DirEntry[str]]]:
-    """The names in a folder that mean something, and its other sub-folders. This is the walk's hot loop."""
-    notable, subfolders = [], []
+def _look(folder: str, workspace: str, lister: Lister) -> tuple[list[str], list[str], list[os.DirEntry[str]]]:
+    """A folder's names, those that mean something, and its other sub-folders. This is the walk's hot loop."""
+    names, notable, subfolders = [], [], []
     try:
         with os.scandir(folder) as listing:
             for child in listing:
+                names.append(child.name)
                 if child.name.lower() in _NOTABLE:
                     notable.append(child.name)
                 elif child.is_dir(follow_symlinks=False):
@@ -131,7 +143,7 @@ def _look(folder: str, workspace: str, lister: Lister) -> tuple[list[str], list[
         pass  # It vanished during the walk.
     except OSError as error:
         lister.skip(_relative(folder, workspace) or ".", unreadable(error))
-    return notable, subfolders
+    return names, notable, subfolders
 
 
 def _holds_dependencies(name: str, notable: list[str]) -> bool:

@@ -1,0 +1,102 @@
+"""Warns of what the rest of the workspace has left behind: globs that match no file, and paths that are gone."""
+
+import os
+import posixpath
+from dataclasses import replace
+
+from windsurf_context.core.model import Notice, Source
+from windsurf_context.core.wording import counted, some_of
+from windsurf_context.sources.quoted_paths import Quoted, quoted_paths
+from windsurf_context.sources.tree import Tree
+from windsurf_context.windsurf.globs import Segments, split_path, workspace_patterns
+
+_MOST_CHECKED = 500
+_MOST_DEAD_PATHS = 10
+_USUAL_FOLDERS = frozenset({"src", "lib", "app", "docs", "scripts", "test", "tests", "config"})
+_GROWN_AS_NEEDED = frozenset({"docs", "test", "tests", "__tests__", "spec"})
+_USUAL_STEMS = frozenset(
+    {"index", "readme", "main", "mod", "lib", "__init__", "page", "layout", "route", "types", "utils", "config"}
+    | {"package", "agents", "skill", "models", "views", "settings", "conftest", "app"}
+)
+
+
+def with_outdated_warnings(source: Source, tree: Tree) -> Source:
+    """Only for a source of the workspace itself: one above it also speaks of files that the walk did not see."""
+    if source.path.startswith("../"):
+        return source
+    warnings = (*_matches_nothing(source, tree), *_dead_paths(source, tree))
+    return replace(source, warnings=source.warnings + warnings) if warnings else source
+
+
+def _matches_nothing(source: Source, tree: Tree) -> list[Notice]:
+    explained = any(warning.code in ("unsupported_glob", "no_globs") for warning in source.warnings)
+    if source.kind != "rule" or source.trigger != "glob" or explained:
+        return []
+    if tree.may_match(workspace_patterns(source.globs, source.directory, tree.root)):
+        return []
+    message = (
+        f"No file matches {some_of(source.globs)} (ignored folders aside), so it does not apply today. "
+        "Correct `globs`, or leave the rule out."
+    )
+    return [Notice("matches_nothing", message)]
+
+
+def _dead_paths(source: Source, tree: Tree) -> list[Notice]:
+    warnings = []
+    for quoted in quoted_paths(source.body, source.body_line)[:_MOST_CHECKED]:
+        path = _absent(quoted, source, tree)
+        place = path and _likely_place(path, tree)
+        if path and (place or _should_be_there(quoted, path, source, tree)):
+            advice = f"It may now be {'/'.join(place)}." if place else "Correct it, or take it out."
+            warnings.append(Notice("dead_path", f"Line {quoted.line}: {quoted.path} does not exist. {advice}"))
+    if (more := len(warnings) - _MOST_DEAD_PATHS) > 1:
+        warnings[_MOST_DEAD_PATHS:] = [
+            Notice("dead_path", f"{counted(more, 'more path')} that it quotes do not exist.")
+        ]
+    return warnings
+
+
+def _absent(quoted: Quoted, source: Source, tree: Tree) -> Segments | None:
+    """Where the path was meant to lead, if nothing is there however it is read."""
+    own_folder = posixpath.dirname(source.path)
+    bases = [own_folder, source.directory, ""] if quoted.is_link else [source.directory, "", own_folder]
+    readings = [split_path(posixpath.normpath(posixpath.join(base, quoted.path))) for base in dict.fromkeys(bases)]
+    names = tuple(name for name in split_path(quoted.path) if name != "..")
+    # A rule often speaks from inside one package, whose folder it names elsewhere or not at all.
+    if not names or tree.has_ending(names):
+        return None
+    inside = [path for path in readings if path and path[0] != ".."]
+    if any(tree.is_out_of_sight(path) for path in inside):
+        return None
+    if any(os.path.lexists(os.path.join(root, *path)) for root in (tree.root, *tree.above) for path in inside):
+        return None
+    if ".." in quoted.path.split("/"):  # Outside a link, it starts from a place that only its reader knows.
+        inside = inside[:1] if quoted.is_link and inside[:1] == readings[:1] else []
+    anchored = [path for path in inside if tree.has(path[: len(path) - len(names) + 1])]
+    if anchored:
+        return anchored[0] if all(map(tree.would_see, anchored)) else None
+    is_ours = quoted.is_link or names[0] in _USUAL_FOLDERS
+    return inside[0] if inside and is_ours and _likely_place(inside[0], tree) else None
+
+
+def _should_be_there(quoted: Quoted, path: Segments, source: Source, tree: Tree) -> bool:
+    """A procedure names what it will make, and a rule the folders where tests and documents are to go."""
+    if source.kind in ("workflow", "skill") and not quoted.is_needed:
+        return False
+    return quoted.is_file or (tree.has(path[:-1]) and not any(name.lower() in _GROWN_AS_NEEDED for name in path))
+
+
+def _likely_place(path: Segments, tree: Tree) -> Segments | None:
+    """The one file of that name that fits best, or one beside it whose extension or letter case differs."""
+    stem, extension = posixpath.splitext(path[-1].lower())
+    namesakes = tree.named(path[-1])
+    if stem in _USUAL_STEMS or not extension:
+        namesakes = [other for other in namesakes if other[-2:] == path[-2:]]
+    if not namesakes:
+        namesakes = [
+            (*path[:-1], name) for name in tree.names_in(path[:-1]) if posixpath.splitext(name.lower())[0] == stem
+        ]
+    shared = {other: len(set(other) & set(path)) for other in namesakes}
+    most = max(shared.values(), default=0)
+    best = [other for other in namesakes if shared[other] == most]
+    return best[0] if len(best) == 1 else None

@@ -1,0 +1,96 @@
+"""The paths that a text speaks of as being there. What is in doubt is left out."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_FENCE = re.compile(r"[ \t>*+\d.-]*+(`{3,}|~{3,})([^`]*)$")
+_LIST_ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
+_LONGEST_LINE = 2000
+_QUOTED = re.compile(
+    r"\[[^\[\]]*\]\((?:mdc:)?(?P<link>[^()\s]*+)[^()]*\)"
+    r"|`(?P<runner>(?:python3?|node|bash|sh|source) )?(?P<code>[^`\s]*+)(?P<rest>[^`]*)`"
+    r"|(?<![^\s(*])(?P<prose>@?[\w.-]++(?:/[\w.-]++)+)(?![^\s),;:*])"
+)
+_NEEDED = re.compile(r"(?i)\b(?:run|execute|read|see|follow|use|open|refer to)[:*]* \**$")
+_PATH = re.compile(r"([\w.-]+(?:/[\w.-]+)*/?)(?:#[\w-]*|:[\d:-]+)?")
+_EXTENSION = re.compile(r"[^/]\.[a-z][a-z0-9]{0,7}$")
+_PLACEHOLDER = re.compile(
+    r"(?i:(?<![a-z])(?:foo|bar|baz|my|your|some|new|example|sample|x{2,}|xyz|abc|n{3,}|yyyy|path/to)(?![a-z])"
+    r"|(?:file|feature|module|component|package|project|service|app|task|class)[_-]?name|-name\b|\.\.\.)"
+    r"|(?:My|Your|Some|New|Example|Foo)[A-Z]|/[A-Za-z]\.\w+$|[_-][NXY]\b"
+)
+_MADE_LOCALLY = re.compile(
+    r"(?:^|/)(?:\.?(?:dist|build|out|output|target|coverage|te?mp|cache|logs?|generated|vendor)(?:/|$)|\.env)"
+    r"|\.(?:log|local)\b"
+)
+_NOT_A_CLAIM = re.compile(
+    r"\b(?:e\.?g\b|i\.e\b|z\. ?b\b|ex:|examples?\b|for instance|such as|like\b|say\b"  # It illustrates.
+    r"|(?:creat|generat|produc)(?:e|es|ing)\b|writes? (?:\w+ ){0,3}(?:to|in)\b|sav(?:e|es|ed)\b|outputs?\b"
+    r"|new (?:file|folder|directory)|scaffold|will be|would\b|planned|future|todo\b"  # It is yet to be made.
+    r"|if\b|optional|or similar|or equivalent|when (?:present|available)"  # It may not be there.
+    r"|removed|deleted?\b|renamed?\b|moved\b|former|previously|deprecated|no longer|instead of|not exist|there is no)"
+    r"|\[ \]|^\s*//|❌|→|->|例",
+    re.IGNORECASE,
+)
+
+
+class Quoted(NamedTuple):
+    line: int
+    path: str
+    is_link: bool
+    is_needed: bool
+    """The reader is sent to read or run it."""
+
+    @property
+    def is_file(self) -> bool:
+        return _EXTENSION.search(self.path) is not None
+
+
+def quoted_paths(body: str, first_line: int) -> list[Quoted]:
+    """Each path once. One that is anywhere called an example, or is to be made, is left out everywhere."""
+    found: dict[str, Quoted] = {}
+    doubted: set[str] = set()
+    for number, line, context in _prose(body, first_line):
+        on_line = list(_paths_in(line, number))
+        for quoted in on_line:
+            found.setdefault(quoted.path, quoted)
+        if on_line and any(_NOT_A_CLAIM.search(_QUOTED.sub(" ", text)) for text in (line, *context)):
+            doubted.update(quoted.path for quoted in on_line)
+    return [quoted for path, quoted in found.items() if path not in doubted]
+
+
+def _prose(body: str, first_line: int) -> Iterator[tuple[int, str, tuple[str, str]]]:
+    """The lines outside fences that may hold a path, each with its heading and its list's lead-in."""
+    fence = heading = lead_in = ""
+    for number, line in enumerate(body.split("\n"), first_line):
+        if len(line) > _LONGEST_LINE:
+            continue
+        if ("```" in line or "~~~" in line) and (marker := _FENCE.match(line)):
+            closes = marker[1].startswith(fence) and not marker[2].strip()
+            fence = marker[1] if not fence else "" if closes else fence
+        elif not fence and line.strip():
+            if "/" in line or "](" in line:
+                yield number, line, (heading, lead_in if _LIST_ITEM.match(line) else "")
+            if line.startswith("#"):
+                heading, lead_in = line, ""
+            elif line.rstrip("* ").endswith(":") or not _LIST_ITEM.match(line):
+                lead_in = line
+
+
+def _paths_in(line: str, number: int) -> Iterator[Quoted]:
+    for found in _QUOTED.finditer(line):
+        written = found["link"] or found["code"] or (found["prose"] or "").rstrip(".")
+        plain = _PATH.fullmatch(written.removeprefix("@"))
+        if not plain or (found["rest"] and not found["runner"] and not found["rest"].startswith(" -")):
+            continue
+        is_needed = bool(found["link"] or found["runner"] or _NEEDED.search(line[: found.start()][-20:]))
+        quoted = Quoted(number, plain[1], bool(found["link"]), is_needed)
+        names = quoted.path.removeprefix("./").strip("/").split("/")
+        if quoted.is_file:
+            is_path = quoted.is_link or len(names) > 1
+        else:  # Without an extension, `a/b` is as likely a branch, a package or a pair of words.
+            has_shape = quoted.path.endswith("/") or len(names) > 2 or names[0] == "src"
+            is_path = has_shape and len(names) > 1 and not found["prose"] and not written.startswith("@")
+        if is_path and not _PLACEHOLDER.search(quoted.path) and not _MADE_LOCALLY.search(quoted.path):
+            yield quoted

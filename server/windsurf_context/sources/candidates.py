@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.files import Refusal, link_as_text, unreadable
+from windsurf_context.core.header import stamp_of
 from windsurf_context.core.model import Kind, Scope, Skipped, digest
 from windsurf_context.core.names import is_plain_name, printable
 from windsurf_context.core.settings import is_within
@@ -65,11 +66,7 @@ class Entry(NamedTuple):
 
     @property
     def stamp(self) -> str:
-        return _stamp(self.status)
-
-
-def _stamp(status: os.stat_result) -> str:
-    return f"{status.st_size}:{status.st_mtime_ns}"
+        return stamp_of(self.status)
 
 
 class Candidate(NamedTuple):
@@ -196,7 +193,7 @@ class Lister:
 
     def _note_if_untouched(self, path: str, child: os.DirEntry[str]) -> bool:
         try:
-            if self._known_stamps.get(path) != _stamp(child.stat(follow_symlinks=False)):
+            if self._known_stamps.get(path) != stamp_of(child.stat(follow_symlinks=False)):
                 return False
         except OSError:
             return False

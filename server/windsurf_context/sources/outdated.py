@@ -66,17 +66,16 @@ def _absent(quoted: Quoted, source: Source, tree: Tree) -> Segments | None:
     if not names or tree.has_ending(names):
         return None
     inside = [path for path in readings if path and path[0] != ".."]
-    if any(tree.is_out_of_sight(path) for path in inside):
-        return None
-    if any(os.path.lexists(os.path.join(root, *path)) for root in (tree.root, *tree.above) for path in inside):
-        return None
+    meant = inside
     if ".." in quoted.path.split("/"):  # Outside a link, it starts from a place that only its reader knows.
-        inside = inside[:1] if quoted.is_link and inside[:1] == readings[:1] else []
-    anchored = [path for path in inside if tree.has(path[: len(path) - len(names) + 1])]
-    if anchored:
-        return anchored[0] if all(map(tree.would_see, anchored)) else None
-    is_ours = quoted.is_link or names[0] in _USUAL_FOLDERS
-    return inside[0] if inside and is_ours and _likely_place(inside[0], tree) else None
+        meant = inside[:1] if quoted.is_link and inside[:1] == readings[:1] else []
+    if anchored := [path for path in meant if tree.has(path[: len(path) - len(names) + 1])]:
+        meant = anchored if all(map(tree.would_see, anchored)) else []
+    elif meant and not ((quoted.is_link or names[0] in _USUAL_FOLDERS) and _likely_place(meant[0], tree)):
+        meant = []  # Its first folder is not ours, so it may belong to a package or another repository.
+    on_disk = (os.path.join(root, *path) for root in (tree.root, *tree.above) for path in inside)
+    is_absent = meant and not any(map(tree.is_out_of_sight, inside)) and not any(map(os.path.lexists, on_disk))
+    return meant[0] if is_absent else None
 
 
 def _should_be_there(quoted: Quoted, path: Segments, source: Source, tree: Tree) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 _FENCE = re.compile(r"[ \t>*+\d.-]*+(`{3,}|~{3,})([^`]*)$")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
 _LONGEST_LINE = 2000
+_LONGEST_LIST = 30
 _QUOTED = re.compile(
     r"\[[^\[\]]*\]\((?:mdc:)?(?P<link>[^()\s]*+)[^()]*\)"
     r"|`(?P<runner>(?:python3?|node|bash|sh|source) )?(?P<code>[^`\s]*+)(?P<rest>[^`]*)`"
@@ -51,31 +52,39 @@ def quoted_paths(body: str, first_line: int) -> list[Quoted]:
     """Each path once. One that is anywhere called an example, or is to be made, is left out everywhere."""
     found: dict[str, Quoted] = {}
     doubted: set[str] = set()
-    for number, line, context in _prose(body, first_line):
-        on_line = list(_paths_in(line, number))
+    lines = body.split("\n")
+    for index, heading in _prose(lines):
+        on_line = list(_paths_in(lines[index], first_line + index))
         for quoted in on_line:
             found.setdefault(quoted.path, quoted)
-        if on_line and any(_NOT_A_CLAIM.search(_QUOTED.sub(" ", text)) for text in (line, *context)):
+        if on_line and any(map(_casts_doubt, (lines[index], heading, _lead_in(lines, index)))):
             doubted.update(quoted.path for quoted in on_line)
     return [quoted for path, quoted in found.items() if path not in doubted]
 
 
-def _prose(body: str, first_line: int) -> Iterator[tuple[int, str, tuple[str, str]]]:
-    """The lines outside fences that may hold a path, each with its heading and its list's lead-in."""
-    fence = heading = lead_in = ""
-    for number, line in enumerate(body.split("\n"), first_line):
-        if len(line) > _LONGEST_LINE:
-            continue
+def _prose(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """The lines outside fences that may hold a path, each with the heading above it."""
+    fence = heading = ""
+    for index, line in enumerate(lines):
         if ("```" in line or "~~~" in line) and (marker := _FENCE.match(line)):
             closes = marker[1].startswith(fence) and not marker[2].strip()
             fence = marker[1] if not fence else "" if closes else fence
-        elif not fence and line.strip():
+        elif not fence and len(line) <= _LONGEST_LINE:
             if "/" in line or "](" in line:
-                yield number, line, (heading, lead_in if _LIST_ITEM.match(line) else "")
+                yield index, heading
             if line.startswith("#"):
-                heading, lead_in = line, ""
-            elif line.rstrip("* ").endswith(":") or not _LIST_ITEM.match(line):
-                lead_in = line
+                heading = line
+
+
+def _lead_in(lines: list[str], index: int) -> str:
+    """The line that introduces the list or table which this line is part of."""
+    above = reversed(lines[max(0, index - _LONGEST_LIST) : index]) if _LIST_ITEM.match(lines[index]) else ()
+    leads = (line for line in above if line.strip() and (line.rstrip("* ").endswith(":") or not _LIST_ITEM.match(line)))
+    return next(leads, "")[-_LONGEST_LINE:]
+
+
+def _casts_doubt(line: str) -> bool:
+    return _NOT_A_CLAIM.search(_QUOTED.sub(" ", line)) is not None
 
 
 def _paths_in(line: str, number: int) -> Iterator[Quoted]:

@@ -48,6 +48,13 @@ class Tree:
                 places.setdefault(name if name.isascii() else split_path(name)[0], []).append(path)
         return places
 
+    @cached_property
+    def _names_by_extension(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for name in self._places:
+            names.setdefault(name.rpartition(".")[2], []).append(name)
+        return names
+
     def names_in(self, folder: Segments) -> list[str]:
         return self._folders[folder].names if folder in self._folders else []
 
@@ -108,9 +115,15 @@ class Tree:
 
     def _fit(self, glob: str) -> list[Segments]:
         if glob not in self._fitting:
-            names = fnmatch.filter(self._places, glob) if set(glob) & set("*?[") else [glob]
+            extension = glob.rpartition(".")[2]
+            among = self._names_by_extension.get(extension, []) if _is_plain(extension) else self._places
+            names = [glob] if _is_plain(glob) else fnmatch.filter(among, glob)
             self._fitting[glob] = [path for name in names for path in self.named(name)]
         return self._fitting[glob]
+
+
+def _is_plain(glob: str) -> bool:
+    return not set(glob) & set("*?[]")
 
 
 def _specific(segments: Iterable[str]) -> list[str]:

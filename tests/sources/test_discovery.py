@@ -1,11 +1,13 @@
 """Every candidate ends as a source or as a skipped entry."""
 
+import json
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
-from support import Refused, paths, rule
+from support import Refused, as_an_ordinary_user, nonzero, paths, rule
 from windsurf_context.core.settings import Settings
 from windsurf_context.sources import reader
 from windsurf_context.windsurf import locations
@@ -155,6 +157,28 @@ def test_pipes_loops_and_broken_links_are_skipped(box, call):
         "broken.md": "unreadable",
         "again": "duplicate",
     }
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs to drop root's powers")
+@pytest.mark.parametrize("mode", [0o000, 0o444])
+def test_a_closed_folder_is_skipped_and_removes_nothing(box, call, mode):
+    box.rule("own", "Of the workspace.")
+    box.memory("a", "A Memory.")
+    box.write(box.memories / "global_rules.md", "Global.")
+    box.write(box.system / "rules/audit.md", "Enterprise.")
+    call("import_workspace", include_global=True, include_enterprise=True)
+    closed = (box.workspace / ".windsurf", box.home / ".codeium", box.system)
+    for folder in closed:
+        folder.chmod(mode)
+    flags = ("--include-global", "--include-enterprise", "--prune", "--json")
+    run = box.run("preview", *flags, preexec_fn=as_an_ordinary_user)
+    for folder in closed:
+        folder.chmod(0o755)
+    result = json.loads(run.stdout)
+    assert sorted((entry["path"].removesuffix("/rules"), entry["reason"]) for entry in result["skipped"]) == [
+        (path, "unreadable") for path in (".windsurf", str(closed[1]), str(closed[2]))
+    ]
+    assert nonzero(result["counts"]) == {"unchanged": 4}
 
 
 def test_duplicates_name_their_twin(box, call):

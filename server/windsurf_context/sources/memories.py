@@ -141,17 +141,17 @@ def _keyed(file: Entry, records: list[MemoryRecord]) -> Iterator[tuple[MemoryRec
 
 def _readable_files(settings: Settings, gates: Gates, skipped: list[Skipped]) -> list[Entry]:
     readable: list[Entry] = []
-    folders = {real(folder): folder.as_posix() for folder in reversed(memory_folders(settings)) if folder.exists()}
-    for location, shown in reversed(folders.items()):
+    folders = {real(folder): folder for folder in reversed(memory_folders(settings))}
+    for location, place in reversed(folders.items()):
         lister = Lister("workspace", gates.guard(location))
-        folder = lister.enter(shown, location)
+        folder = lister.enter_if_present(place)
         unknown: list[Entry] = []
         for file in lister.files_under(folder) if folder else ():
             if {"global_rules.md", ".gitignore"}.isdisjoint((file.name.lower(), os.path.basename(file.real).lower())):
                 (readable if file.name.lower().endswith(SUFFIXES) else unknown).append(file)
         skipped += (entry for entry in lister.skipped if posixpath.basename(entry.path).lower() != "global_rules.md")
         if unknown:
-            skipped.append(Skipped(shown, "unknown_format", _unknown_message(unknown), count=len(unknown)))
+            skipped.append(Skipped(place.as_posix(), "unknown_format", _unknown_message(unknown), count=len(unknown)))
     return readable
 
 

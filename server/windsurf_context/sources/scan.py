@@ -70,6 +70,7 @@ def scan(
             message = f"{counted(count, f'{scope} file')}, not opened.{way_in}"
             result.withheld.append(Withheld(scope, count, f"include_{scope}", message))
     result.withheld += memories.withheld
+    result.skipped = list(dict.fromkeys(result.skipped))  # One closed folder can hide several locations.
     result.sources = _with_namesake_warnings(with_total_warnings(result.sources))
     return result
 

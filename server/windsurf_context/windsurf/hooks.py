@@ -51,6 +51,7 @@ def parse_hooks(content: bytes) -> list[Hook]:
         raise Refusal("unknown_format", f"It has no `hooks` object. {_SHAPE}")
     hooks: list[Hook] = []
     for event, entries in events.items():
+        entries = [] if entries is None else entries
         if event in EVENTS and not (isinstance(entries, list) and all(map(_can_run, entries))):
             raise Refusal("unknown_format", f"Its `{event}` is not a list of commands. {_SHAPE}")
         hooks += (_hook(event, entry) for entry in (entries if isinstance(entries, list) else [entries]))

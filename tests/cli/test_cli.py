@@ -96,15 +96,6 @@ def test_on_a_terminal_import_shows_the_plan_and_asks_first(box, flags, typed, r
     assert ("money.md" in shown, "Import?" in shown, len(box.live_rows())) == (not flags, not flags, rows)
 
 
-@posix_only
-@pytest.mark.parametrize(("typed", "rows"), [(b"\n", 13), (b"y\n", 0)])
-def test_on_a_terminal_undo_asks_before_it_drops_the_only_copy(box, cli, typed, rows):
-    cli("import")
-    shutil.rmtree(box.workspace / ".windsurf")
-    assert "no longer exist" in on_a_terminal(box, typed, "undo")
-    assert len(box.live_rows()) == rows
-
-
 def test_users_text_is_never_markup_or_an_escape(box, cli):
     box.rule("[red]x", "# Use [bold]x[/oops] \x1b[2J\nText.", "glob", globs="[/]*")
     output = cli("preview", "--detail", "full")

@@ -1,6 +1,8 @@
-"""serve, config and doctor."""
+"""serve, connect, disconnect, hook, config and doctor."""
 
 import gc
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import click
 
@@ -8,7 +10,8 @@ from windsurf_context import __version__
 from windsurf_context.cli import options, setup_display
 from windsurf_context.cli.display import Display
 from windsurf_context.cli.options import print_json, request_for
-from windsurf_context.clients import SERVERS
+from windsurf_context.cli.voice import TERMINAL
+from windsurf_context.clients import HOOKS, SERVERS
 from windsurf_context.core.settings import Settings, real
 
 _limits = options.together(
@@ -24,50 +27,144 @@ _limits = options.together(
 )  # fmt: skip
 
 
+def _flags(given: Mapping[str, Any]) -> tuple[list[str], list[str]]:
+    """The limits and the scopes, as words for the commands that a client will run."""
+    limits = [word for root in given["roots"] for word in ("--root", real(root))]
+    limits += [word for scope in given["forbidden"] for word in ("--forbid", scope)]
+    limits += ["--read-only"] if given["read_only"] else []
+    scopes = [scope for scope in ("enterprise", "global") if given[f"include_{scope}"]]
+    if clash := next((scope for scope in scopes if scope in given["forbidden"]), None):
+        raise click.UsageError(f"--include-{clash} contradicts --forbid {clash}.")
+    return limits, [f"--include-{scope}" for scope in scopes]
+
+
 @click.command()
 @_limits
-def serve(roots: tuple[str, ...], forbidden: tuple[str, ...], read_only: bool) -> None:
+@click.option("--plugin", "plugin_of", hidden=True, type=click.Choice(HOOKS))
+def serve(roots: tuple[str, ...], forbidden: tuple[str, ...], read_only: bool, plugin_of: str | None) -> None:
     """Run the MCP server on standard input and output."""
     # Loading the SDK makes many objects and no garbage, so collecting only slows the start.
     gc.disable()
-    from windsurf_context.mcp_server.server import build_server
+    if plugin_of and _has_own_server(plugin_of):
+        from windsurf_context.mcp_server.idle import build_idle_server
 
-    server = build_server(Settings.from_environment(roots=roots, forbidden=forbidden, read_only=read_only))
+        server = build_idle_server()
+    else:
+        from windsurf_context.mcp_server.server import build_server
+
+        server = build_server(Settings.from_environment(roots=roots, forbidden=forbidden, read_only=read_only))
     gc.freeze()
     gc.enable()
     server.run()
 
 
+def _has_own_server(client: str) -> bool:
+    from windsurf_context.service import connecting
+
+    return any(not entry.event for entry in connecting.entries(client))
+
+
 @click.command()
-@click.argument("client", required=False, type=click.Choice(SERVERS))
-@click.option("--hook", is_flag=True, help="Print Claude Code's SessionStart hook, which loads always-on rules.")
+@click.argument("client", type=click.Choice(SERVERS))
 @options.scopes
 @_limits
-def config(
-    client: str | None, hook: bool, roots: tuple[str, ...], forbidden: tuple[str, ...], read_only: bool, **scopes: bool
-) -> None:
-    """Print the set-up for a client, or for all, with this installation's path. It changes no file.
+@options.yes
+def connect(client: str, yes: bool, **given: Any) -> None:
+    """Set up the server and the hooks in a client, so that rules and Memories reach it by themselves.
+
+    It shows the change to your settings, and asks. The scope flags go into the hooks.
+    """
+    from windsurf_context.service import connecting, doctor
+    from windsurf_context.service.launch import Launch
+
+    limits, scope_flags = _flags(given)
+    if scope_flags and client not in HOOKS:
+        raise click.UsageError(f"{scope_flags[0]} goes into hooks, and {client} gets none. Ask its agent instead.")
+    launch = Launch.of_this_installation(limits, scope_flags)
+    display = Display()
+    if changes := connecting.plan(client, launch):
+        setup_display.file_changes(display, changes)
+        if dropped := connecting.dropped_flags(changes):
+            display.say(f"The earlier set-up had {', '.join(dropped)}. Pass that again to keep it.", "yellow")
+        if not yes:
+            options.confirm("Connect?", default=True)
+        connecting.apply(client, launch)
+        display.say(f"Connected {client}. Restart it. `windsurf-context disconnect {client}` takes this back.", "bold")
+    else:
+        display.say(f"{client} is already connected in this way. Nothing was changed.", "bold")
+    if client not in HOOKS:
+        display.say("It gets no hooks, so rules arrive when its agent calls `get_context`.")
+    elif HOOKS[client].approval:
+        display.say(HOOKS[client].approval, "yellow")
+    display.say(TERMINAL.say(doctor.steps_after_connecting(Settings.from_environment())), "dim")
+
+
+@click.command()
+@click.argument("client", type=click.Choice(SERVERS))
+@options.yes
+def disconnect(client: str, yes: bool) -> None:
+    """Take the server and the hooks out of a client's settings. The store stays."""
+    from windsurf_context.service import connecting
+
+    display = Display()
+    if not (changes := connecting.plan(client, None)):
+        display.say(f"{client} is not connected. Nothing was changed.", "bold")
+        return
+    setup_display.file_changes(display, changes)
+    if not yes:
+        options.confirm("Disconnect?", default=True)
+    connecting.apply(client, None)
+    display.say(f"Disconnected {client}. Restart it.", "bold")
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("words", metavar="CLIENT", nargs=-1, required=True, type=click.UNPROCESSED)
+def hook(words: Sequence[str]) -> None:
+    """Answer a client's hook event on standard input with the context that is due. `connect` sets this up.
+
+    CLIENT is claude-code, codex, cursor or gemini. It takes the flags of `connect`, and these:
+
+    \b
+      --part K/N        This is one of N entries for the event, which share a long answer.
+      --env NAME=VALUE  Set a variable, such as WINDSURF_CONTEXT_DB. Repeatable.
+    """
+    from windsurf_context.hook import main
+
+    main(words)
+
+
+@click.command()
+@click.argument("client", required=False, type=click.Choice(SERVERS))
+@click.option("--hook", is_flag=True, help="Print a plain SessionStart hook for Claude Code. `connect` does more.")
+@options.scopes
+@_limits
+def config(client: str | None, hook: bool, **given: Any) -> None:
+    """Print the server's set-up for a client, or for all, with this installation's path. It changes no file.
 
     The scope flags go into the hook, and the limits into the server's command.
     """
     from windsurf_context.cli import snippets
+    from windsurf_context.service.launch import Launch
 
-    scope_flags = [f"--{name.replace('_', '-')}" for name, given in sorted(scopes.items()) if given]
-    if hook and client not in (None, "claude-code"):
-        raise click.UsageError("--hook is for claude-code.")
+    limits, scope_flags = _flags(given)
     if scope_flags and not hook:
         raise click.UsageError(f"{scope_flags[0]} goes with --hook. An agent passes it to each tool call itself.")
-    limits = [*(w for root in roots for w in ("--root", real(root))), *(w for s in forbidden for w in ("--forbid", s))]
-    limits += ["--read-only"] if read_only else []
+    launch = Launch.of_this_installation(limits, scope_flags)
     if hook or client:
-        snippet = snippets.hook_snippet(scope_flags) if hook else snippets.server_snippet(client or "", limits)
+        snippet = (
+            snippets.context_snippet(client, launch, scope_flags)
+            if hook
+            else snippets.server_snippet(client or "", launch)
+        )
+        if snippet is None:
+            raise click.UsageError(f"--hook is for claude-code. Use `windsurf-context connect {client}`.")
         click.echo(snippet.where, err=True)
         click.echo(snippet.text)
         return
     for name in SERVERS:
-        snippet = snippets.server_snippet(name, limits)
+        snippet = snippets.server_snippet(name, launch)
         click.echo(f"{click.style(name, bold=True)}: {snippet.where}\n{snippet.text}\n")
-    click.echo("For always-on rules at the start of each Claude Code session: windsurf-context config --hook")
+    click.echo("To have this set up for you, with the hooks that bring rules unasked: windsurf-context connect CLIENT")
 
 
 @click.command()
@@ -75,7 +172,7 @@ def config(
 @options.scopes
 @options.as_json
 def doctor(workspace: str, as_json: bool, **scopes: bool) -> None:
-    """Show where it looks, what it finds, and the store's health."""
+    """Show where it looks, what it finds, the store's health, and which clients are connected."""
     from windsurf_context.service.doctor import diagnose
 
     findings = diagnose(request_for(workspace, scopes))
@@ -86,10 +183,10 @@ def doctor(workspace: str, as_json: bool, **scopes: bool) -> None:
         display = Display()
         setup_display.findings(display, findings)
         display.say(
-            f"windsurf-context {__version__}: {'all is well' if healthy else 'the store needs attention'}.", "bold"
+            f"windsurf-context {__version__}: {'all is well' if healthy else 'something needs attention'}.", "bold"
         )
     if not healthy:
         raise SystemExit(1)
 
 
-COMMANDS = [serve, config, doctor]
+COMMANDS = [connect, disconnect, hook, serve, config, doctor]

@@ -1,16 +1,19 @@
-"""Workspaces and the doctor's findings for a person."""
+"""Workspaces, changes to settings and the doctor's findings for a person."""
 
 import os
 from collections.abc import Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from rich.padding import Padding
 from rich.text import Text
 
 from windsurf_context.cli.display import Display
+from windsurf_context.core.names import printable
 from windsurf_context.service.results.importing import Workspaces
 
 if TYPE_CHECKING:
+    from windsurf_context.service.connecting import FileChange
     from windsurf_context.service.doctor import Finding
 
 
@@ -28,6 +31,18 @@ def workspaces(display: Display, result: Workspaces) -> None:
             for entry in result["workspaces"]
         ),
     )
+
+
+def file_changes(display: Display, changes: Sequence["FileChange"]) -> None:
+    """Only our own entries are shown, since the rest of a settings file may hold credentials."""
+    for change in changes:
+        display.say(f"{'update' if change.before else 'create'} {_from_home(change.path)}", "bold")
+        for sign, style, entries in (("-", "red", change.removed), ("+", "green", change.added)):
+            for event, same in groupby(entries, key=lambda entry: entry.event):
+                first, *more = same
+                what = (f"hook {event}" if event else "server") + (f", {1 + len(more)} entries" if more else "")
+                display.indented(Text.assemble((printable(f"{sign} {what}: "), style), printable(first.command)))
+    display.console.print()
 
 
 def findings(display: Display, findings: Sequence["Finding"]) -> None:

@@ -2,8 +2,8 @@
 
 import os
 import re
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError, cause
@@ -47,8 +47,7 @@ class Scopes:
         return f"Scopes{self.shared}"
 
 
-@dataclass(frozen=True, slots=True)
-class Settings:
+class Settings(NamedTuple):
     store: Path
     home: Path
     system_folder: Path | None
@@ -82,9 +81,6 @@ class Settings:
     @property
     def model(self) -> Path:
         return self.model_folder or self.data_folder / "model"
-
-    def _replace(self, *, home: Path) -> "Settings":
-        return replace(self, home=home)
 
     def workspace(self, given: str | None, *, must_exist: bool = True) -> str:
         """The real path of a workspace that may be used."""

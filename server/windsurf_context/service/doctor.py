@@ -1,12 +1,18 @@
 """The health of the installation."""
 
 import os
+import shutil
 from typing import NamedTuple
 
+from windsurf_context.clients import HOOKS, SERVERS
+from windsurf_context.core.advice import Advice, Do
 from windsurf_context.core.errors import ContextError
+from windsurf_context.core.settings import Settings
 from windsurf_context.core.wording import counted
-from windsurf_context.service import Request
+from windsurf_context.service import Request, connecting
 from windsurf_context.service.listing import scan_alone
+from windsurf_context.store import conversations, headers
+from windsurf_context.store.connection import reading
 from windsurf_context.store.upkeep import health
 from windsurf_context.windsurf import locations
 
@@ -27,6 +33,8 @@ def diagnose(request: Request) -> list[Finding]:
     found = scan_alone(request)
     tally = f"{counted(len(found.sources), 'source')}, {len(found.skipped):,} skipped"
     findings.append(Finding("workspace", request.folder, tally))
+    findings += _serving(request) if findings[0].ok else []
+    findings += map(_connection, SERVERS)
     places = [
         *((place.scope, place.path) for place in locations.shared_locations(settings)),
         *(("Memories", folder) for folder in locations.memory_folders(settings)),
@@ -36,3 +44,45 @@ def diagnose(request: Request) -> list[Finding]:
     findings += (Finding("withheld", "", entry.message) for entry in found.withheld)
     findings += (Finding("skipped", entry.path, entry.message) for entry in found.skipped)
     return findings + [Finding(topic, str(path), "absent") for topic, path in places if not os.path.lexists(path)]
+
+
+def _serving(request: Request) -> list[Finding]:
+    """Why the hook would be silent here."""
+    with reading(request.settings.store) as db:
+        workspace = request.workspace(db)
+        rules = headers.load_headers(db, headers.visible(workspace))
+    served = f"{counted(len(rules), 'source')} to serve" if rules else "nothing was imported, so no rule is served"
+    findings = [Finding("import", workspace.root, served)]
+    records = conversations.folder_beside(request.settings.store)
+    if os.path.lexists(records) and not (os.path.isdir(records) and os.access(records, os.W_OK | os.X_OK)):
+        findings.append(
+            Finding("hook", records, "It cannot keep its records here, so it is silent. Delete this.", False)
+        )
+    return findings
+
+
+def _connection(client: str) -> Finding:
+    hooks = HOOKS.get(client)
+    place = (hooks or SERVERS[client]).file()
+    try:
+        entries = connecting.entries(client)
+    except ContextError as error:
+        return Finding(client, place, f"unknown. {error}")
+    if not entries:
+        return Finding(client, place, "connected by the plugin" if connecting.has_plugin(client) else "not connected")
+    if gone := next((entry.program for entry in entries if entry.program and not shutil.which(entry.program)), None):
+        return Finding(client, place, f"connected to {gone}, which is gone. Connect it again.", ok=False)
+    wanted = {"", *(listener.event for listener in hooks.listeners)} if hooks else {""}
+    if lacking := sorted(wanted - {entry.event for entry in entries}):
+        names = ", ".join(f"the hook {event}" if event else "the server" for event in lacking)
+        return Finding(client, place, f"partly connected: it lacks {names}. Connect it again.")
+    flags = dict.fromkeys(flag for entry in entries for flag in entry.flags)
+    notes = [f"connected, with {' '.join(flags)}." if flags else "connected.", hooks.approval if hooks else ""]
+    store = str(Settings.from_environment().store)
+    if any(entry.event and "_DB=" in entry.command and store not in entry.command for entry in entries):
+        notes.append("Its hooks read another store than this one.")
+    return Finding(client, place, " ".join(filter(None, notes)))
+
+
+def steps_after_connecting(settings: Settings) -> list[Advice]:
+    return [Do("import", before="Only what was imported is served:", after="in each project")]

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -96,6 +97,14 @@ def test_on_a_terminal_import_shows_the_plan_and_asks_first(box, flags, typed, r
     assert ("money.md" in shown, "Import?" in shown, len(box.live_rows())) == (not flags, not flags, rows)
 
 
+@posix_only
+def test_on_a_terminal_context_keeps_what_looks_like_a_tag(box, cli):
+    box.rule("tags", "<security>\nCheck each token.\n</security>\n\nReturn a List<User>.")
+    cli("import")
+    shown = on_a_terminal(box, b"", "context")
+    assert all(text in shown for text in ("<security>", "Check each token.", "List<User>", "seed-catalogue"))
+
+
 def test_users_text_is_never_markup_or_an_escape(box, cli):
     box.rule("[red]x", "# Use [bold]x[/oops] \x1b[2J\nText.", "glob", globs="[/]*")
     output = cli("preview", "--detail", "full")
@@ -127,13 +136,14 @@ def test_memories_from_the_terminal(cli):
     assert texts() == ["Second."]
 
 
-@pytest.mark.parametrize("client", ["claude-code", "claude-desktop", "cursor", "vscode", "windsurf"])
+@pytest.mark.parametrize("client", ["claude-code", "claude-desktop", "cursor", "vscode", "windsurf", "codex", "gemini"])
 def test_config_prints_a_command_that_starts_the_server(cli, client):
     snippet = cli("config", client, "--read-only")
     if client == "claude-code":
         command = shlex.split(snippet.partition(" -- ")[2], posix=os.name != "nt")
     else:
-        server = json.loads(snippet)["servers" if client == "vscode" else "mcpServers"]["windsurf-context"]
+        (servers,) = (tomllib if client == "codex" else json).loads(snippet).values()
+        server = servers["windsurf-context"]
         command = [server["command"], *server["args"]]
     assert os.path.isabs(command[0])
     assert command[-2:] == ["serve", "--read-only"]

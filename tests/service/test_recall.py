@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from support import Refused, names, paths, rule
+from support import TOKEN, Refused, names, paths, rule
 
 
 @pytest.fixture
@@ -50,16 +50,44 @@ def test_rules_come_whole_with_why_and_the_disk_gives_the_same_answer(box, call,
         ("web/a.py matches *.py", "Type hints."),
     ]
     on_disk = call("list_windsurf_rules", files=files)["sources"]
-    assert sorted(paths(on_disk)) == sorted(paths(context["rules"] + context["available"]))
+    offered = [offer for offer in context["available"] if offer["kind"] != "workflow"]
+    assert sorted(paths(on_disk)) == sorted(paths(context["rules"] + offered))
 
 
 def test_offers_and_memories_follow_the_task(call, project):
     for content in ("Migrations lock the orders table.", "The logo is teal."):
         call("save_memory", content=content)
     context = call("get_context", query="Write a migration for the database")
-    assert names(context["available"]) == ["schema", "billing"]
+    assert names(context["available"]) == ["schema", "billing", "ship"]
     assert [memory["text"] for memory in context["memories"]] == ["Migrations lock the orders table."]
-    assert names(call("get_context", query="refund an invoice")["available"]) == ["billing", "schema"]
+    assert names(call("get_context", query="refund an invoice")["available"]) == ["billing", "schema", "ship"]
+
+
+def test_what_the_caller_has_is_not_sent_again(call, project):
+    call("save_memory", content="I like short answers.", type="preference")
+    known = call("save_memory", content="Type stubs live in typings.", type="discovery")["item"]["id"]
+    task = {"files": ["api/a.py", "web/a.ts"], "query": "type stubs"}
+    context = call("get_context", **task, have=["always_on", ".windsurf/rules/python.md", "api/AGENTS.md", known])
+    assert (names(context["rules"]), names(context["available"]), context["memories"]) == (["web"], ["icons"], [])
+    assert "not sent again: 3 rules" in context["summary"]
+    assert names(call("get_context", mentions=["always"], have=["always_on"])["rules"]) == ["always"]
+
+
+def test_a_checkout_that_touches_every_file_changes_none(box, call):
+    files = [box.rule(f"r{number}", f"Rule {number}: {TOKEN if number % 2 else ''}") for number in range(30)]
+    call("import_workspace")
+    for file in files:
+        os.utime(file, (1, 1))
+    assert not call("get_context")["stale"]
+    for number in range(25):
+        box.rule(f"new{number:02}", f"New {number}.")
+    context = call("get_context")
+    assert context["stale_paths"] == [f".windsurf/rules/new{number:02}.md" for number in range(10)]
+
+
+def test_a_folder_that_is_now_ignored_has_not_changed(box, call, project):
+    box.write(".gitignore", "api/\n")
+    assert not call("get_context")["stale"]
 
 
 def test_windsurfs_priority_decides_what_comes_first(box, call, project):

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 
 from windsurf_context.core.advice import Advice, Do
 from windsurf_context.core.errors import ContextError
-from windsurf_context.core.model import Header
+from windsurf_context.core.header import Header
+from windsurf_context.core.settings import Settings
 from windsurf_context.core.wording import counted, shortened, some_of
 from windsurf_context.core.workspace import Workspace
 from windsurf_context.items.titles import opening
@@ -16,42 +18,78 @@ from windsurf_context.service.results import ItemEntry
 from windsurf_context.service.results.recall import Context, Offer, Rule
 from windsurf_context.service.rulebook import load_rulebook
 from windsurf_context.service.searching import NOT_IMPORTED, check_query
-from windsurf_context.sources.changes import changed_paths
-from windsurf_context.store import Database, records, search
+from windsurf_context.sources.changes import NAMED, changed_paths
+from windsurf_context.store import Database, search
 from windsurf_context.store.connection import reading
+from windsurf_context.store.headers import among, known, load_texts, memories_of, visible
 from windsurf_context.store.words import match_expression
-from windsurf_context.windsurf.activation import Task
+from windsurf_context.windsurf.activation import Task, is_below_root, is_standing
 
 _MEMORIES_SERVED = 10
 _OFFERS_RANKED = 200
 
 
+class _Had:
+    """Rules by name or path, Memories by id, and as `always_on` all that a call gets whatever its task."""
+
+    def __init__(self, workspace: Workspace, have: Sequence[str]) -> None:
+        self._standing = "always_on" in have
+        self._names = set(have)
+        self._task = Task(workspace, mentions=have)
+
+    def rule(self, header: Header) -> bool:
+        if is_below_root(header) or header.kind == "agents":  # Many of these share a name.
+            return header.path in self._names or (self._standing and is_standing(header))
+        return bool(self._task.mentions(header)) or (self._standing and is_standing(header))
+
+    def offer(self, header: Header) -> bool:
+        return self.rule(header) or (self._standing and not is_below_root(header))
+
+    def memory(self, memory: ItemEntry) -> bool:
+        return memory["id"] in self._names or (self._standing and memory["type"] == "preference")
+
+
+def working_workspace(settings: Settings) -> str | None:
+    """The folder that the server runs in, if an import reaches it. Some clients start it in the project."""
+    with suppress(ContextError, OSError), reading(settings.store) as db:
+        owners = known(db, settings)
+        workspace = owners.workspace(settings.workspace(os.getcwd()))
+        return workspace.folder if workspace.owner in owners.imported else None
+    return None
+
+
 def get_context(
-    request: Request, files: Sequence[str] = (), mentions: Sequence[str] = (), query: str = ""
+    request: Request, files: Sequence[str] = (), mentions: Sequence[str] = (), query: str = "", have: Sequence[str] = ()
 ) -> Answer[Context]:
+    """`have` names what the caller got before. A rule that it mentions comes all the same."""
     check_query(query)
     with reading(request.settings.store) as db:
         workspace = existing_workspace(db, request)
         task = Task(workspace, files, mentions)
-        visible = records.visible(workspace, request.scopes.shared)
         file_names = " ".join(file[-1].partition(".")[0] for file in task.files)
         expression = match_expression(query or file_names)
         folders = ["/".join(file[:-1]) for file in task.files]
-        rulebook = load_rulebook(db, visible)
+        rulebook = load_rulebook(db, visible(workspace, request.scopes.shared))
         headers, usable = rulebook.headers, rulebook.usable
+        had = _Had(workspace, have)
         reasons = {header.id: why for header in usable if (why := task.why(header))}
-        rules = rulebook.rules(db, reasons)
-        memories = _memories(db, workspace, expression, fill_up=not query)
-        offers = _offers(db, [h for h in usable if h.id not in reasons and task.offers(h)], expression)
+        spared = {h.id for h in usable if h.id in reasons and had.rule(h) and not task.mentions(h)}
+        rules = rulebook.rules(db, {row: why for row, why in reasons.items() if row not in spared})
+        memories = [m for m in _memories(db, workspace, expression, fill_up=not (query or have)) if not had.memory(m)]
+        on_offer = [h for h in usable if h.id not in reasons and task.offers(h, workflows=True) and not had.offer(h)]
+        offers = _offers(db, on_offer, expression)
         imported = any(header.scope == "workspace" for header in headers)
         unasked = elsewhere.unasked_scopes(db, request)
 
-    changed = changed_paths(workspace, request.scopes, request.settings, headers, folders)
-    stale = changed if imported else [path for path in changed if headers and os.path.isabs(path)]
+    stale = changed_paths(workspace, request.scopes, request.settings, headers, folders)
     notes = [f"{counted(len(rules), 'rule')} in force, {len(offers):,} on offer, {counted(len(memories), 'Memory')}."]
+    if spared:
+        notes.append(f"Also in force, and not sent again: {counted(len(spared), 'rule')}.")
     advice: list[Advice] = []
     if rules:
-        advice.append(Do("again", ("files",), before="Follow the rules, and", after="when you move on to other files"))
+        advice.append(
+            Do("again", ("files", "have"), before="Follow the rules, and", after="when you move on to other files")
+        )
     if offers:
         advice.append(Do("again", ("mentions",), before="If an available rule fits the task,", after="set to its name"))
     if not imported:
@@ -76,14 +114,14 @@ def get_context(
         "available": offers,
     }
     if stale:
-        result["stale_paths"] = stale[:10]
+        result["stale_paths"] = stale[:NAMED]
     if workspace.root != request.folder:
         result["imported_workspace"] = workspace.root
     return Answer(result, [*advice, *unasked] or [Do("again", ("files", "query"), after="as the task takes shape")])
 
 
 def _memories(db: Database, workspace: Workspace, expression: str, *, fill_up: bool) -> list[ItemEntry]:
-    own = records.memories_of(*workspace.memory_owners)
+    own = memories_of(*workspace.memory_owners)
     hits = search.ranked(db, expression, own, _MEMORIES_SERVED)
     if fill_up:
         hits = list(dict.fromkeys(hits + search.standing(db, own, _MEMORIES_SERVED)))[:_MEMORIES_SERVED]
@@ -93,10 +131,10 @@ def _memories(db: Database, workspace: Workspace, expression: str, *, fill_up: b
 def _offers(db: Database, headers: list[Header], expression: str) -> list[Offer]:
     if not headers:
         return []
-    on_demand = records.among(header.id for header in headers)
+    on_demand = among(header.id for header in headers)
     best_first = dict.fromkeys(row for row, _ in search.ranked(db, expression, on_demand, _OFFERS_RANKED))
     rank = {row: position for position, row in enumerate(best_first)}
-    undescribed = records.load_texts(db, (header.id for header in headers if not header.description))
+    undescribed = load_texts(db, (header.id for header in headers if not header.description))
     return [
         {
             "name": header.name,
@@ -111,7 +149,7 @@ def _offers(db: Database, headers: list[Header], expression: str) -> list[Offer]
 def all_rules(request: Request) -> list[Rule]:
     """A workspace's own imported rules, each with when it applies."""
     with reading(request.settings.store) as db:
-        rulebook = load_rulebook(db, records.visible(existing_workspace(db, request)))
+        rulebook = load_rulebook(db, visible(existing_workspace(db, request)))
         return rulebook.rules(db, {h.id: _condition(h) for h in rulebook.usable if h.kind not in ("workflow", "skill")})
 
 
@@ -128,12 +166,12 @@ def _condition(header: Header) -> str:
 def workflow(request: Request, name: str) -> Rule:
     with reading(request.settings.store) as db:
         workspace = request.workspace(db)
-        rulebook = load_rulebook(db, records.visible(workspace))
+        rulebook = load_rulebook(db, visible(workspace))
         task = Task(workspace, mentions=[name])
         workflows = [header for header in rulebook.usable if header.kind == "workflow"]
         for header in workflows:
             if why := task.why(header):
                 return rulebook.rules(db, {header.id: why})[0]
-    known = some_of([header.name for header in workflows], 20)
-    advice = f"Its workflows are: {known}." if known else NOT_IMPORTED
+    names = some_of([header.name for header in workflows], 20)
+    advice = f"Its workflows are: {names}." if names else NOT_IMPORTED
     raise ContextError(f"{request.folder} has no imported workflow {shortened(name, 80)!r}.", advice)

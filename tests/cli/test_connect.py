@@ -1,0 +1,132 @@
+"""connect and disconnect, on the settings of the test's own home."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+from support import PROJECT
+from windsurf_context import __version__
+from windsurf_context.clients import HOOKS, SERVERS, shells
+from windsurf_context.service.launch import Launch
+
+THEIRS = {"type": "command", "command": "lint --all"}
+SETTINGS = {
+    ".claude.json": '{"numStartups":3,"mcpServers":{"db":{"command":"db","env":{"KEY":"hush"}}}}',
+    ".claude/settings.json": json.dumps({"hooks": {"SessionStart": [{"hooks": [THEIRS]}], "Stop": []}}, indent=4),
+    ".codex/config.toml": '# Mine.\nmodel = "big"\n\n[mcp_servers.db]\ncommand = "db" # local\n',
+    ".gemini/settings.json": '{\r\n  // Mine.\r\n  "theme": "dark" // too\r\n}\r\n',
+    ".cursor/hooks.json": json.dumps({"version": 1, "hooks": {"sessionStart": [{"command": "lint"}]}}, indent=2),
+}
+
+
+def home(box):
+    return {path: path.read_bytes() for path in box.home.rglob("*") if path.is_file()}
+
+
+def ok(box, *arguments, **options):
+    result = box.run(*arguments, **options)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def finding(box, client):
+    findings = json.loads(box.run("doctor", "--json").stdout)["findings"]
+    return next(entry["finding"] for entry in findings if entry["topic"] == client)
+
+
+def start_commands(box):
+    groups = json.loads((box.home / ".claude/settings.json").read_text())["hooks"]["SessionStart"]
+    return [handler["command"] for group in groups for handler in group["hooks"]]
+
+
+@pytest.mark.parametrize("client", SERVERS)
+def test_it_connects_once_and_takes_back_exactly_that(box, client):
+    for path, text in SETTINGS.items():
+        box.write(box.home / path, text)
+    before = home(box)
+    assert "hush" not in ok(box, "connect", client, "--yes")
+    connected = home(box)
+    assert finding(box, client).startswith("connected")
+    assert "already connected" in ok(box, "connect", client)
+    assert home(box) == connected
+    ok(box, "disconnect", client, input="y\n")
+    assert home(box) == before
+
+
+@pytest.mark.parametrize("answer", ["n\n", ""])
+def test_it_shows_the_change_and_waits_for_a_yes(box, answer):
+    result = box.run("connect", "codex", input=answer)
+    assert (result.returncode, home(box)) == (1, {})
+    assert all(text in result.stdout for text in ("config.toml", "hook UserPromptSubmit"))
+    assert finding(box, "codex") == "not connected"
+
+
+def test_it_says_what_is_left_to_approve(box):
+    assert "/hooks" in ok(box, "connect", "codex", "--yes")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
+def test_it_replaces_the_plain_hook_and_its_own_run_whatever_the_paths(box, monkeypatch):
+    monkeypatch.setenv("WINDSURF_CONTEXT_DB", str(box.root / "Ann's $store/a b.db"))
+    box.write(box.memories / "global_rules.md", "Answer briefly.")
+    ok(box, "import", "--include-global", "--yes")
+    plain = json.loads(ok(box, "config", "--hook", "--include-global"))
+    plain["hooks"]["SessionStart"][0]["hooks"].append(THEIRS)
+    box.write(box.home / ".claude/settings.json", json.dumps(plain))
+    assert "earlier set-up had --include-global" in ok(box, "connect", "claude-code", "--yes")
+    assert "include" not in "".join(start_commands(box))
+    ok(box, "connect", "claude-code", "--yes", "--include-global", "--read-only", "--root", box.root)
+    theirs, *ours = start_commands(box)
+    assert (theirs, len(ours)) == ("lint --all", 6)
+    event = json.dumps({"session_id": "a", "cwd": str(box.workspace), "hook_event_name": "SessionStart"})
+    run = subprocess.run(ours[0], shell=True, env={"HOME": box.home}, input=event, capture_output=True, text=True)
+    assert "Answer briefly." in run.stdout
+    server = json.loads((box.home / ".claude.json").read_text())["mcpServers"]["windsurf-context"]
+    assert server["args"][-4:] == ["serve", "--root", str(box.root), "--read-only"]
+
+
+def test_a_file_that_does_not_parse_stops_all_of_it(box):
+    box.write(box.home / ".claude/settings.json", '{\n  "hooks": {\n')
+    before = home(box)
+    result = box.run("connect", "claude-code", "--yes")
+    assert (result.returncode, home(box)) == (1, before)
+    assert "settings.json: It is not valid JSON" in result.stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs links and modes")
+def test_a_linked_file_stays_linked_and_keeps_its_mode(box):
+    real = box.write(box.root / "dotfiles/gemini.json", "{}\n")
+    real.chmod(0o640)
+    box.link(box.home / ".gemini/settings.json", real)
+    ok(box, "connect", "gemini", "--yes")
+    assert ("BeforeAgent" in real.read_text(), real.stat().st_mode & 0o777) == (True, 0o640)
+    ok(box, "disconnect", "gemini", "--yes")
+    assert (box.home / ".gemini/settings.json").read_text() == "{}\n"
+
+
+def test_the_doctor_finds_a_program_that_is_gone(box):
+    box.write(box.home / ".cursor/mcp.json", '{"mcpServers": {"windsurf-context": {"command": "/gone/program"}}}')
+    assert "/gone/program, which is gone" in finding(box, "cursor")
+
+
+def test_devins_newer_place_is_used_where_it_exists(box):
+    box.write(box.home / ".config/devin/config.json", "{}")
+    assert os.path.join("devin", "mcp_config.json") in box.run("config", "windsurf").stderr
+
+
+def test_each_windows_shell_gets_its_own_quoting(monkeypatch):
+    monkeypatch.setattr(shells, "WINDOWS", True)
+    words = [r"C:\Ann O'Neil\wc.exe", "hook", r"DB=C:\a b"]
+    claude, codex, gemini = (HOOKS[client].handler(words) for client in ("claude-code", "codex", "gemini"))
+    assert [claude["command"], *claude["args"]] == words
+    assert codex["command"] == r'''cmd /d /c call "C:\Ann O'Neil\wc.exe" hook "DB=C:\a b"'''
+    assert gemini["command"] == r"& 'C:\Ann O''Neil\wc.exe' 'hook' 'DB=C:\a b'"
+
+
+def test_the_plugin_has_the_hooks_of_connect_and_this_version(monkeypatch):
+    monkeypatch.setattr(shells, "WINDOWS", False)
+    hooks = Launch(["windsurf-context"], hook_flags=["--plugin"]).hook_entries("claude-code")
+    assert json.loads((PROJECT / "plugin/hooks/hooks.json").read_text()) == {"hooks": hooks}
+    assert json.loads((PROJECT / "plugin/.claude-plugin/plugin.json").read_text())["version"] == __version__

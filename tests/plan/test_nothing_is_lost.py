@@ -1,23 +1,21 @@
 """Whatever happens in whatever order, no text loses its last copy, and nothing that was taken out is served."""
 
 import json
+import random
 import re
 import shutil
 import sqlite3
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, islice
 
+import pytest
 from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from support import Refused, connect
 
-PATHS = st.sampled_from([*(f".windsurf/rules/{name}.md" for name in "abc"), ".devin/rules/a.md", "web/AGENTS.md"])
-HEADINGS = st.sampled_from(["Tone", "Rules", "Tests"])
-STORES = st.sampled_from([0, 0, 1])
-PICK = st.integers(0, 20)
+PATHS = [*(f".windsurf/rules/{name}.md" for name in "abc"), ".devin/rules/a.md", "web/AGENTS.md"]
+HEADINGS = ["Tone", "Rules", "Tests"]
 
 
 def marks(text):
@@ -39,18 +37,13 @@ class Store:
             return marks(repr(db.execute("SELECT text FROM items UNION SELECT text FROM revisions").fetchall()))
 
 
-class Checkout(RuleBasedStateMachine):
+class Checkout:
     """Each section and each Memory holds one mark that no other has."""
 
     def __init__(self, box, stores):
-        super().__init__()
         self.box, self.numbers = box, count()
-        self.stores = [Store(file, call) for file, call in stores]
+        self.stores = stores
         self.other_branch, self.records = {}, []
-        for store in self.stores:
-            store.file.unlink(missing_ok=True)
-        for folder in (box.workspace / ".claude", box.memories):
-            shutil.rmtree(folder, ignore_errors=True)
         self.branch = {f".windsurf/rules/{name}.md": {"Tone": self.mark(), "Rules": self.mark()} for name in "ab"}
         self.check_out()
 
@@ -82,41 +75,34 @@ class Checkout(RuleBasedStateMachine):
         texts = (file.read_text() for file in self.box.workspace.glob(".claude/rules/*.md"))
         return marks("".join(text for text in texts if any(f" from {path}" in text for path in self.branch)))
 
-    @rule(path=PATHS, heading=HEADINGS)
     def edit(self, path, heading):
         self.branch.setdefault(path, {})[heading] = self.mark()
         self.check_out()
 
-    @rule(path=PATHS, heading=HEADINGS)
     def delete_section(self, path, heading):
         self.branch.get(path, {}).pop(heading, None)
         self.check_out()
 
-    @rule(old=PATHS, new=PATHS)
     def rename(self, old, new):
         if old in self.branch:
             self.branch[new] = self.branch.pop(old)
         self.check_out()
 
-    @rule(path=PATHS)
     def delete(self, path):
         self.branch.pop(path, None)
         self.check_out()
 
-    @rule()
     def leave_windsurf(self):
         self.branch = {path: sections for path, sections in self.branch.items() if path.startswith("web/")}
         self.check_out()
         self.box.write(".windsurf/rules/.DS_Store", "")
 
-    @rule(fork=st.booleans())
     def switch_branch(self, fork):
         if fork:
             self.other_branch = {path: dict(sections) for path, sections in self.branch.items()}
         self.branch, self.other_branch = self.other_branch, self.branch
         self.check_out()
 
-    @rule(position=PICK, remove=st.booleans())
     def change_memories(self, position, remove):
         if remove and self.records:
             del self.records[position % len(self.records)]
@@ -126,7 +112,6 @@ class Checkout(RuleBasedStateMachine):
         records = [{"Title": "Note", "Content": mark, "CorpusNames": here} for mark in self.records]
         self.box.write(self.box.memories / "all.json", json.dumps(records))
 
-    @rule(which=STORES, pick=st.none() | PICK, prune=st.sampled_from([False, False, True]))
     def import_and_exclude(self, which, pick, prune):
         store = self.stores[which]
         items = [i for i in store.call("preview_import", detail="full")["items"] if not i.get("pinned")]
@@ -137,18 +122,15 @@ class Checkout(RuleBasedStateMachine):
         store.excluded_by[result["import_id"]] = unwanted - store.excluded
         store.excluded |= unwanted
 
-    @rule(which=STORES, redo=st.booleans())
     def undo_or_redo(self, which, redo):
         store = self.stores[which]
         if result := self.run(store, "undo_import", redo=redo):
             its_choices = store.excluded_by[result["import_id"]]
             store.excluded = store.excluded | its_choices if redo else store.excluded - its_choices
 
-    @rule(which=STORES)
     def save(self, which):
         self.run(self.stores[which], "save_memory", content=self.mark())
 
-    @rule(which=STORES, pick=PICK, edit=st.booleans())
     def forget_or_correct(self, which, pick, edit):
         store = self.stores[which]
         if memories := sorted(store.call("get_context")["memories"], key=lambda memory: memory["text"]):
@@ -157,18 +139,14 @@ class Checkout(RuleBasedStateMachine):
             assert self.run(store, tool, id=memory["id"], **arguments)
             store.forgotten |= marks(memory["text"])
 
-    @rule(which=STORES)
     def export(self, which):
         self.run(self.stores[which], "export_context", target="claude", write=True)
 
-    @precondition(lambda self: (self.box.workspace / ".claude").exists())
-    @rule(which=STORES)
     def start_with_a_new_store(self, which):
         old = self.stores[which]
         old.file.unlink(missing_ok=True)
         self.stores[which] = Store(old.file, old.call)
 
-    @invariant()
     def nothing_that_was_taken_out_is_served(self):
         for store in self.stores:
             if taken_out := store.excluded | store.forgotten:
@@ -176,13 +154,38 @@ class Checkout(RuleBasedStateMachine):
                 assert marks(repr([context["rules"], context["memories"]])).isdisjoint(taken_out)
 
 
-def test_no_sequence_of_steps_loses_a_text_or_cancels_a_choice(box, monkeypatch):
+def steps(checkout, chance):
+    """Endless. Half of them change the disk, and half use the product."""
+    while True:
+        path, other, heading = chance.choice(PATHS), chance.choice(PATHS), chance.choice(HEADINGS)
+        which, pick, either = chance.choice([0, 0, 1]), chance.randrange(20), chance.random() < 0.5
+        weights = {
+            (checkout.edit, path, heading): 5,
+            (checkout.delete_section, path, heading): 2,
+            (checkout.rename, path, other): 3,
+            (checkout.delete, path): 2,
+            (checkout.leave_windsurf,): 1,
+            (checkout.switch_branch, either): 3,
+            (checkout.change_memories, pick, pick < 6): 3,
+            (checkout.import_and_exclude, which, pick if either else None, pick < 4): 10,
+            (checkout.undo_or_redo, which, either): 5,
+            (checkout.save, which): 1,
+            (checkout.forget_or_correct, which, pick, either): 2,
+            (checkout.export, which): 6,
+            (checkout.start_with_a_new_store, which): 1,
+        }
+        yield chance.choices(list(weights), list(weights.values()))[0]
+
+
+@pytest.mark.parametrize("seed", range(settings().max_examples // 20))
+def test_no_sequence_of_steps_loses_a_text_or_cancels_a_choice(box, monkeypatch, seed):
     with ExitStack() as stack:
         stores = []
         for name in ("one", "two"):
             monkeypatch.setenv("WINDSURF_CONTEXT_DB", str(file := box.root / f"{name}.db"))
-            stores.append((file, stack.enter_context(connect(box))))
-        runs = settings().max_examples // 5
-        run_state_machine_as_test(
-            lambda: Checkout(box, stores), settings=settings(max_examples=runs, stateful_step_count=30)
-        )
+            stores.append(Store(file, stack.enter_context(connect(box))))
+        checkout = Checkout(box, stores)
+        for step, *arguments in islice(steps(checkout, random.Random(seed)), 80):
+            print(step.__name__, arguments)
+            step(*arguments)
+            checkout.nothing_that_was_taken_out_is_served()

@@ -1,10 +1,8 @@
 """Nothing is lost to a kill, a crowd, a full disk or a damaged store."""
 
 import errno
-import itertools
 import os
 import shutil
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -12,44 +10,11 @@ from contextlib import closing
 
 import pytest
 
+from killing import kills
 from support import Refused, as_an_ordinary_user
 from windsurf_context.store import connection
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and limits")
-
-# Runs a command, and kills it at its nth SQL statement or change to a file.
-KILLED = """
-import os, signal, sqlite3, sys
-left = int(sys.argv.pop(1))
-def step(*_):
-    global left
-    left -= 1
-    if left < 0:
-        os.kill(os.getpid(), signal.SIGKILL)
-connect = sqlite3.connect
-def traced(*args, **kwargs):
-    db = connect(*args, **kwargs)
-    def trace(statement):
-        if statement.startswith(("INSERT", "UPDATE", "DELETE", "COMMIT")):
-            step()
-    db.set_trace_callback(trace)
-    return db
-sqlite3.connect = traced
-sys.addaudithook(lambda event, _: event in ("os.rename", "os.remove") and step())
-from windsurf_context.cli import main
-main()
-"""
-
-
-def kills(box, *arguments):
-    """Yields after each killed run, one step later each time, until a run gets through."""
-    for step in itertools.count():
-        command = [sys.executable, "-c", KILLED, str(step), *arguments, "--json"]
-        result = subprocess.run(command, cwd=box.workspace, stdin=subprocess.DEVNULL, capture_output=True)
-        if result.returncode != -signal.SIGKILL:
-            assert (result.returncode, step > 2) == (0, True), result.stderr
-            return
-        yield
 
 
 def write_rules(box, version):

@@ -1,11 +1,13 @@
 """A store that any release wrote opens, whole."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
 import pytest
 
+from killing import kills
 from windsurf_context.store.schema import MIGRATIONS
 
 STORES = Path(__file__).parents[1] / "stores"
@@ -30,3 +32,22 @@ def test_a_released_store_opens_whole(box, call, version):
     assert call("save_memory", id=forgotten["id"])["item"]["text"] == "Forgotten."
     call("undo_import")
     assert "without a mouse" in call("get_context", files=["web/a.css"])["rules"][-1]["text"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+def test_a_kill_in_mid_migration_leaves_the_old_store_whole(box, call):
+    box.store.parent.mkdir()
+    shutil.copy(STORES / "format-1.db", box.store)
+    before = box.live_rows()
+    for _ in kills(box, "memory", "add", "--content", "New.", stride=7):
+        assert box.live_rows() == before
+        assert len(call("get_context", workspace="/fixture/shop")["memories"]) == 2
+    assert len(call("get_context", workspace="/fixture/shop")["memories"]) == 2
+
+
+def test_erasing_reaches_the_copy_from_before_the_migration(box):
+    box.store.parent.mkdir()
+    shutil.copy(STORES / "format-1.db", box.store)
+    (forgotten,) = json.loads(box.run("memory", "list", "/fixture/shop", "--forgotten", "--json").stdout)["items"]
+    assert "v1.backup" in box.run("memory", "erase", forgotten["id"], "/fixture/shop", "--yes").stdout
+    assert b"orgotten." not in b"".join(file.read_bytes() for file in box.store.parent.iterdir())

@@ -66,8 +66,3 @@ class Display:
             line = Text.assemble((some_of(about, 8), "cyan"), "\n" if about else "", message)
             self.console.print(Padding(line, (0, 0, 0, 2), expand=False))
         self.console.print()
-
-    def markdown(self, text: str) -> None:
-        from rich.markdown import Markdown
-
-        self.console.print(Markdown(text, hyperlinks=False))

@@ -6,9 +6,7 @@ from pydantic import Field
 
 from windsurf_context.core.model import Detail, ItemType
 
-Workspace = Annotated[
-    str | None, Field(description="Absolute path of the project's folder. Default: CLAUDE_PROJECT_DIR.")
-]
+Workspace = Annotated[str | None, Field(description="Absolute path of the project's folder. Default: the current one.")]
 IncludeGlobal = Annotated[bool, Field(description="Also the user's global rules. Only if they ask.")]
 IncludeEnterprise = Annotated[bool, Field(description="Also enterprise (system) rules. Only if the user asks.")]
 Cursor = Annotated[str | None, Field(description="`next_cursor` of the page before; keep the other arguments.")]

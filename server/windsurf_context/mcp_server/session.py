@@ -1,5 +1,6 @@
 """What a tool needs from the protocol: progress, cancellation, capabilities and the reply."""
 
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,7 +15,7 @@ from windsurf_context.core.settings import Settings
 from windsurf_context.mcp_server.paging import Json, Pager, single
 from windsurf_context.mcp_server.voice import AGENT
 from windsurf_context.present.markdown import render
-from windsurf_context.service import Answer, R, Request
+from windsurf_context.service import Answer, R, Request, recall
 
 _SECONDS_BETWEEN_REPORTS = 0.25
 
@@ -50,6 +51,7 @@ def request_of(
     *,
     must_exist: bool = True,
 ) -> Request:
+    workspace = workspace or os.environ.get("CLAUDE_PROJECT_DIR") or recall.working_workspace(settings_of(ctx))
     return Request.of(
         settings_of(ctx), workspace, include_global, include_enterprise, progress=_progress(ctx), must_exist=must_exist
     )

@@ -90,11 +90,12 @@ def item_origin(entry: ItemEntry) -> str:
 
 def _item(entry: ItemEntry) -> str:
     action = f"{entry['action']}: " if "action" in entry else ""
-    flags = "".join(f", {flag}" for flag in ("doubtful", "missing") if entry.get(flag))
-    first, last = entry["lines"]
+    flags = "".join(f", {flag}" for flag in ("doubtful", "missing", "excerpt") if entry.get(flag))
+    is_dated = entry["kind"] == "memory" and "imported_at" in entry
+    place = entry["imported_at"][:10] if is_dated else "lines {}-{}".format(*entry["lines"])
     line = (
         f"- {action}{inline(entry['title'])}{_part(entry)} ({entry['type']}{flags}, {entry['confidence']:.2f}: "
-        f"{entry['reason']}; lines {first}-{last}; id `{entry['id']}`)"
+        f"{entry['reason']}; {place}; id `{entry['id']}`)"
     )
     if tags := entry.get("tags"):
         line += f" Tags: {inline(', '.join(tags))}"
@@ -111,8 +112,9 @@ def rule(entry: Rule) -> str:
 
 
 def _memory(entry: ItemEntry) -> str:
+    scope = "" if entry["scope"] == "workspace" else f", {entry['scope']}"
     heading = f"### {inline(entry['title'])}{_part(entry)}"
-    return f"{heading}\n\n*{entry['type']}, id {entry['id']}*\n\n{entry['text']}\n"
+    return f"{heading}\n\n*{entry['type']}, {entry['imported_at'][:10]}{scope}, id {entry['id']}*\n\n{entry['text']}\n"
 
 
 def _offer(entry: Offer) -> str:
@@ -197,6 +199,8 @@ def render(result: Mapping[str, Any]) -> str:
         blocks.append(_item(result["item"]))
         if "previous_text" in result:
             blocks.append("It said before:" + fenced(result["previous_text"]))
+        if result.get("similar"):
+            blocks += ["## Similar Memories", *map(_memory, result["similar"])]
     else:
         result = _without_crowded_warnings(result)
         if kinds := result["warning_kinds"]:

@@ -14,6 +14,7 @@ from windsurf_context.plan.difference import applies_differently, make_plan
 from windsurf_context.plan.matching import match_owned
 from windsurf_context.service import Answer, Request, views
 from windsurf_context.service.results.importing import Imported
+from windsurf_context.service.searching import embed_new_texts
 from windsurf_context.service.summaries import (
     TRY_ELSEWHERE,
     about_missing,
@@ -157,6 +158,7 @@ def apply(prepared: Draft, plan_id: str | None = None) -> Answer[Imported]:
         _require_current(plan, plan_id)
         import_id = history.apply(db, prepared.scan.workspace.owner, plan, stored)
         request.last_chance()
+    embed_new_texts(request)
     counts = views.counts(steps_of(plan))
     advice = [Do("recall", after="to use it"), Do("export", after="to write it out for other tools")]
     if import_id is not None:
@@ -177,9 +179,3 @@ def apply(prepared: Draft, plan_id: str | None = None) -> Answer[Imported]:
         "counts": counts,
     }
     return Answer(result, advice)
-
-
-def scan_alone(request: Request) -> Scan:
-    from windsurf_context.service import listing
-
-    return listing.scan_alone(request)

@@ -12,6 +12,7 @@ from windsurf_context.core.workspace import Workspace
 from windsurf_context.service import Answer, Request, views
 from windsurf_context.service.results.history import Version, Versions
 from windsurf_context.service.results.importing import Imported
+from windsurf_context.service.searching import embed_new_texts
 from windsurf_context.store import history, versions
 from windsurf_context.store.connection import reading, writing
 
@@ -25,6 +26,7 @@ def undo(request: Request, import_id: int | None = None, *, redo: bool = False) 
         swap = history.redo if redo else history.undo
         done = swap(db, workspace.owner, import_id, partial(_require_allowed, request, workspace))
         request.last_chance()
+    embed_new_texts(request)
     counts = views.counts(done.steps)
     summary = (
         f"{'Redid' if redo else 'Undid'} import {done.import_id}: {views.tally(counts, _DONE) or 'no item changed'}."

@@ -41,7 +41,8 @@ def has_sources(db: Connection, *owners: str) -> bool:
 
 
 def shared_scopes(db: Connection) -> list[Scope]:
-    query = f"SELECT DISTINCT scope FROM sources s WHERE owner = ? AND {LIVE} ORDER BY scope"
+    query = f"""SELECT scope FROM sources s WHERE owner = ?1 AND {LIVE}
+                UNION SELECT scope FROM memories WHERE owner = ?1 AND status = 'active' ORDER BY scope"""
     return [scope for (scope,) in db.execute(query, (SHARED,))]
 
 

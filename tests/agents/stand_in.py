@@ -29,6 +29,7 @@ def anthropic(serial, tool, arguments):
 
 
 def openai(serial, tool, arguments):
+    tokens = {"input_tokens": 1000, "output_tokens": 10, "total_tokens": 1010}
     if not tool:
         item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": LAST_WORD}]}
     elif isinstance(arguments, str):
@@ -37,7 +38,7 @@ def openai(serial, tool, arguments):
         item = {"type": "function_call", "call_id": f"call_{serial}", "arguments": json.dumps(arguments)}
         item.update(zip(("name", "namespace"), reversed(tool.split(".")), strict=False))
     yield {"type": "response.output_item.done", "item": item}
-    yield {"type": "response.completed", "response": {"id": f"response_{serial}"}}
+    yield {"type": "response.completed", "response": {"id": f"response_{serial}", "usage": tokens}}
 
 
 def google(serial, tool, arguments):

@@ -101,7 +101,10 @@ def test_on_a_terminal_import_shows_the_plan_and_asks_first(box, flags, typed, r
 def test_on_a_terminal_context_keeps_what_looks_like_a_tag(box, cli):
     box.rule("tags", "<security>\nCheck each token.\n</security>\n\nReturn a List<User>.")
     cli("import")
-    shown = on_a_terminal(box, b"", "context")
+    screen, terminal = os.openpty()
+    with open(screen, "rb", buffering=0) as output, open(terminal, "wb") as device:
+        subprocess.run([*COMMAND, "context", "--have", "AGENTS.md", "--have=money"], cwd=box.workspace, stdout=device)
+        shown = output.read(4096).decode()
     assert all(text in shown for text in ("<security>", "Check each token.", "List<User>", "seed-catalogue"))
 
 

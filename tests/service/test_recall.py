@@ -63,6 +63,20 @@ def test_offers_and_memories_follow_the_task(call, project):
     assert names(call("get_context", query="refund an invoice")["available"]) == ["billing", "schema", "ship"]
 
 
+def test_preferences_come_with_or_without_a_query(call, project):
+    call("save_memory", content="I like short answers.", type="preference")
+    for task in ({}, {"query": "refund an invoice"}):
+        assert [memory["text"] for memory in call("get_context", **task)["memories"]] == ["I like short answers."]
+
+
+def test_with_no_workspace_the_servers_folder_is_used_if_it_was_imported(box, call, project, monkeypatch):
+    monkeypatch.chdir(box.workspace / "web")
+    assert names(call("get_context", workspace=None, files=["a.ts"])["rules"]) == ["always", "web"]
+    monkeypatch.chdir(box.home)
+    with pytest.raises(Refused, match="No workspace was given"):
+        call("get_context", workspace=None)
+
+
 def test_what_the_caller_has_is_not_sent_again(call, project):
     call("save_memory", content="I like short answers.", type="preference")
     known = call("save_memory", content="Type stubs live in typings.", type="discovery")["item"]["id"]

@@ -93,10 +93,11 @@ class Due:
     def memories(self, settings: Settings) -> list[Piece]:
         if self._event.moment not in ("start", "prompt"):
             return []
-        from windsurf_context.hook import memories
+        from windsurf_context.store import offering
 
+        reach = self._db, self.workspace, self.scopes.shared
         if self._event.moment == "start":
-            found = memories.standing(self._db, self.workspace, self.scopes)
+            notes = offering.preferences(*reach)
         else:
-            found = memories.fitting(self._db, self.workspace, self.scopes, settings, self._event.prompt)
-        return [wording.memory(*memory) for memory in found if self._lacks(memory[0])]
+            notes = offering.for_prompt(*reach, self._event.prompt, settings.model)
+        return [wording.memory(note) for note in notes if self._lacks(note.id)]

@@ -1,11 +1,14 @@
 """The hook's words, and how much of them goes into one answer."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from windsurf_context.core.header import Header
 from windsurf_context.core.settings import Scopes
 from windsurf_context.core.wording import shortened, some_of
+
+if TYPE_CHECKING:
+    from windsurf_context.store.offering import Note
 
 WHOLE = -1
 _ROOM_FOR_NOTES = 1200
@@ -31,8 +34,9 @@ def rule(key: str, header: Header, why: str, text: str) -> Piece:
     return Piece(key, name, _RULES, shortened(f"## {header.path} ({scope}{why})", 400), text)
 
 
-def memory(identifier: str, title: str, text: str) -> Piece:
-    return Piece(identifier, f"Memory {identifier}", _MEMORIES, f"## {shortened(title, 300)} (id {identifier})", text)
+def memory(note: "Note") -> Piece:
+    facts = f"{'global, ' if note.scope == 'global' else ''}{note.date}, id {note.id}"
+    return Piece(note.id, f"Memory {note.id}", _MEMORIES, f"## {shortened(note.title, 300)} ({facts})", note.text)
 
 
 def offer(key: str, header: Header, text: str) -> Piece:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from windsurf_context.clients import HOOKS, SERVERS
 from windsurf_context.core.advice import Advice, Do
 from windsurf_context.core.errors import ContextError
+from windsurf_context.core.meaning import files as model_files
 from windsurf_context.core.settings import Settings
 from windsurf_context.core.wording import counted
 from windsurf_context.service import Request, connecting
@@ -34,6 +35,8 @@ def diagnose(request: Request) -> list[Finding]:
     tally = f"{counted(len(found.sources), 'source')}, {len(found.skipped):,} skipped"
     findings.append(Finding("workspace", request.folder, tally))
     findings += _serving(request) if findings[0].ok else []
+    model = model_files.status(settings.model)
+    findings.append(Finding("model", str(settings.model), model.message, ok=model.state != "damaged"))
     findings += map(_connection, SERVERS)
     places = [
         *((place.scope, place.path) for place in locations.shared_locations(settings)),
@@ -85,4 +88,6 @@ def _connection(client: str) -> Finding:
 
 
 def steps_after_connecting(settings: Settings) -> list[Advice]:
-    return [Do("import", before="Only what was imported is served:", after="in each project")]
+    model = model_files.status(settings.model)
+    importing = Do("import", before="Only what was imported is served:", after="in each project")
+    return [importing, *([model.message, *model.advice] if model.advice else [])]

@@ -12,21 +12,17 @@ from windsurf_context.core.settings import Settings
 from windsurf_context.core.wording import counted, shortened, some_of
 from windsurf_context.core.workspace import Workspace
 from windsurf_context.items.titles import opening
-from windsurf_context.service import Answer, Request, elsewhere, views
+from windsurf_context.service import Answer, Request, elsewhere
 from windsurf_context.service.elsewhere import existing_workspace
 from windsurf_context.service.results import ItemEntry
 from windsurf_context.service.results.recall import Context, Offer, Rule
 from windsurf_context.service.rulebook import load_rulebook
-from windsurf_context.service.searching import NOT_IMPORTED, check_query
+from windsurf_context.service.searching import NOT_IMPORTED, check_query, memories_for, sources_by_fit
 from windsurf_context.sources.changes import NAMED, changed_paths
-from windsurf_context.store import Database, search
+from windsurf_context.store import Database
 from windsurf_context.store.connection import reading
-from windsurf_context.store.headers import among, known, load_texts, memories_of, visible
-from windsurf_context.store.words import match_expression
+from windsurf_context.store.headers import known, load_texts, visible
 from windsurf_context.windsurf.activation import Task, is_below_root, is_standing
-
-_MEMORIES_SERVED = 10
-_OFFERS_RANKED = 200
 
 
 class _Had:
@@ -67,7 +63,7 @@ def get_context(
         workspace = existing_workspace(db, request)
         task = Task(workspace, files, mentions)
         file_names = " ".join(file[-1].partition(".")[0] for file in task.files)
-        expression = match_expression(query or file_names)
+        topic = query or file_names
         folders = ["/".join(file[:-1]) for file in task.files]
         rulebook = load_rulebook(db, visible(workspace, request.scopes.shared))
         headers, usable = rulebook.headers, rulebook.usable
@@ -75,9 +71,10 @@ def get_context(
         reasons = {header.id: why for header in usable if (why := task.why(header))}
         spared = {h.id for h in usable if h.id in reasons and had.rule(h) and not task.mentions(h)}
         rules = rulebook.rules(db, {row: why for row, why in reasons.items() if row not in spared})
-        memories = [m for m in _memories(db, workspace, expression, fill_up=not (query or have)) if not had.memory(m)]
+        fitting = memories_for(db, request, workspace, topic, fill_up=not (query or have))
+        memories = [m for m in fitting if not had.memory(m)]
         on_offer = [h for h in usable if h.id not in reasons and task.offers(h, workflows=True) and not had.offer(h)]
-        offers = _offers(db, on_offer, expression)
+        offers = _offers(db, request, on_offer, topic)
         imported = any(header.scope == "workspace" for header in headers)
         unasked = elsewhere.unasked_scopes(db, request)
 
@@ -120,20 +117,8 @@ def get_context(
     return Answer(result, [*advice, *unasked] or [Do("again", ("files", "query"), after="as the task takes shape")])
 
 
-def _memories(db: Database, workspace: Workspace, expression: str, *, fill_up: bool) -> list[ItemEntry]:
-    own = memories_of(*workspace.memory_owners)
-    hits = search.ranked(db, expression, own, _MEMORIES_SERVED)
-    if fill_up:
-        hits = list(dict.fromkeys(hits + search.standing(db, own, _MEMORIES_SERVED)))[:_MEMORIES_SERVED]
-    return [views.stored_entry(record, item) for record, item in search.load_hits(db, hits)]
-
-
-def _offers(db: Database, headers: list[Header], expression: str) -> list[Offer]:
-    if not headers:
-        return []
-    on_demand = among(header.id for header in headers)
-    best_first = dict.fromkeys(row for row, _ in search.ranked(db, expression, on_demand, _OFFERS_RANKED))
-    rank = {row: position for position, row in enumerate(best_first)}
+def _offers(db: Database, request: Request, headers: list[Header], topic: str) -> list[Offer]:
+    by_row = {header.id: header for header in headers}
     undescribed = load_texts(db, (header.id for header in headers if not header.description))
     return [
         {
@@ -142,7 +127,7 @@ def _offers(db: Database, headers: list[Header], expression: str) -> list[Offer]
             "kind": header.kind,
             "description": header.description or opening(undescribed[header.id].split("\n", 20)),
         }
-        for header in sorted(headers, key=lambda header: rank.get(header.id, len(rank)))
+        for header in map(by_row.__getitem__, sources_by_fit(db, request, list(by_row), topic))
     ]
 
 

@@ -1,15 +1,16 @@
-"""search, and memory list, add, edit, forget, restore and erase."""
+"""search, and memory list, add, edit, forget, restore, history and erase."""
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
-from windsurf_context.cli import memory_display, options
+from windsurf_context.cli import memory_display, options, store_commands
 from windsurf_context.cli.options import request_for
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import ItemType
+from windsurf_context.service.results.memories import MemoryScope, Sought
 
 _memory_id = click.argument("memory_id", metavar="ID")
 _fields = options.together(
@@ -17,6 +18,10 @@ _fields = options.together(
     click.option("--content", metavar="TEXT", help="The text, or - to read it from standard input."),
     click.option("--tag", "--tags", "tags", multiple=True, metavar="TAG", help="Repeatable."),
     click.option("--type", "item_type", type=options.TYPES, help="Default: told from the content."),
+    click.option("--replaces", multiple=True, metavar="ID", help="A Memory that this one outdates. Repeatable."),
+)
+_place = options.together(
+    options.workspace, click.option("--include-global", is_flag=True, help="Also the Memories for all workspaces.")
 )
 
 
@@ -28,6 +33,9 @@ def _save(
     content: str | None = None,
     tags: tuple[str, ...] = (),
     item_type: ItemType | None = None,
+    replaces: tuple[str, ...] = (),
+    scope: MemoryScope | None = None,
+    **scopes: bool,
 ) -> None:
     from windsurf_context.service import memories
 
@@ -36,8 +44,9 @@ def _save(
             content = sys.stdin.buffer.read().decode("utf-8-sig")
         except UnicodeDecodeError:
             raise ContextError("Standard input is not UTF-8 text. Convert it, and try again.") from None
-    result = memories.save(request_for(workspace), title, content, tags or None, item_type, memory_id)
-    options.show(result, as_json)
+    request = request_for(workspace, scopes)
+    result = memories.save(request, title, content, tags or None, item_type, memory_id, replaces, scope)
+    options.show(result, as_json, memory_display.similar)
 
 
 @click.group()
@@ -46,20 +55,21 @@ def memory() -> None:
 
 
 @memory.command("list")
-@options.workspace
-@click.option("--forgotten", is_flag=True, help="List the forgotten ones instead.")
+@_place
+@click.option("--forgotten", is_flag=True, help="List the forgotten and replaced ones instead.")
 @options.as_json
-def list_command(workspace: str, forgotten: bool, as_json: bool) -> None:
+def list_command(workspace: str, forgotten: bool, as_json: bool, **scopes: bool) -> None:
     """List the Memories, newest first."""
     from windsurf_context.service import memories
 
-    result = memories.list_memories(request_for(workspace, must_exist=False), forgotten=forgotten)
+    result = memories.list_memories(request_for(workspace, scopes, must_exist=False), forgotten=forgotten)
     options.show(result, as_json, memory_display.found)
 
 
 @memory.command()
-@options.workspace
+@_place
 @_fields
+@click.option("--scope", type=click.Choice(get_args(MemoryScope)), help="global: for all workspaces.")
 @options.as_json
 def add(**arguments: Any) -> None:
     """Save a Memory."""
@@ -70,35 +80,47 @@ def add(**arguments: Any) -> None:
 
 @memory.command()
 @_memory_id
-@options.workspace
+@_place
 @_fields
 @options.as_json
 def edit(**arguments: Any) -> None:
     """Change a Memory. Fields that you leave out are kept."""
-    if not any(arguments[field] for field in ("title", "content", "tags", "item_type")):
-        raise click.UsageError("Say what to change, with --title, --content, --tag or --type.")
+    if not any(arguments[field] for field in ("title", "content", "tags", "item_type", "replaces")):
+        raise click.UsageError("Say what to change, with --title, --content, --tag, --type or --replaces.")
     _save(**arguments)
 
 
 @memory.command()
 @_memory_id
-@options.workspace
+@_place
 @options.as_json
-def forget(memory_id: str, workspace: str, as_json: bool) -> None:
+def forget(memory_id: str, workspace: str, as_json: bool, **scopes: bool) -> None:
     """Stop serving a Memory."""
     from windsurf_context.service import memories
 
-    result = memories.forget(request_for(workspace, must_exist=False), memory_id)
+    result = memories.forget(request_for(workspace, scopes, must_exist=False), memory_id)
     options.show(result, as_json)
 
 
 @memory.command()
 @_memory_id
-@options.workspace
+@_place
 @options.as_json
 def restore(**arguments: Any) -> None:
-    """Bring a forgotten Memory back."""
+    """Bring a forgotten or replaced Memory back."""
     _save(**arguments)
+
+
+@memory.command()
+@_memory_id
+@_place
+@options.as_json
+def history(memory_id: str, workspace: str, as_json: bool, **scopes: bool) -> None:
+    """Show each text that a Memory has had, and those of the Memories that it replaced."""
+    from windsurf_context.service import memories
+
+    result = memories.history(request_for(workspace, scopes, must_exist=False), memory_id)
+    options.show(result, as_json, memory_display.history)
 
 
 @click.command()
@@ -106,6 +128,7 @@ def restore(**arguments: Any) -> None:
 @click.argument("workspace", required=False)
 @click.option("--query", metavar="TEXT", help="The query as a flag. The first argument is then the workspace.")
 @click.option("--type", "item_type", type=options.TYPES, help="Only items of this type.")
+@click.option("--kind", type=click.Choice(get_args(Sought)), help="Only Memories, or all but Memories.")
 @click.option("--limit", type=int, default=10, show_default=True, help="At most this many results.")
 @options.scopes
 @options.as_json
@@ -114,6 +137,7 @@ def search(
     workspace: str | None,
     query: str | None,
     item_type: ItemType | None,
+    kind: Sought | None,
     limit: int,
     as_json: bool,
     **scopes: bool,
@@ -131,20 +155,21 @@ def search(
         raise click.UsageError('Say what to search for, as in: windsurf-context search "retry policy"')
     if words and workspace and workspace != words and workspace.isalnum() and not Path(workspace).exists():
         raise click.UsageError(f"There is no folder {workspace}. Put a query of several words in quotes.")
-    result = searching.search_context(request_for(workspace or ".", scopes, must_exist=False), query, item_type, limit)
+    request = request_for(workspace or ".", scopes, must_exist=False)
+    result = searching.search_context(request, query, item_type, limit, kind)
     options.show(result, as_json, memory_display.found)
 
 
 @memory.command()
 @_memory_id
-@options.workspace
+@_place
 @options.yes
 @options.as_json
-def erase(memory_id: str, workspace: str, yes: bool, as_json: bool) -> None:
+def erase(memory_id: str, workspace: str, yes: bool, as_json: bool, **scopes: bool) -> None:
     """Remove a Memory and all its earlier texts from the store, for good."""
     from windsurf_context.service import memories
 
-    request = request_for(workspace, must_exist=False)
+    request = request_for(workspace, scopes, must_exist=False)
     if not yes:
         if not sys.stdin.isatty():
             raise click.UsageError("Erasing cannot be undone. Pass --yes, or run it on a terminal.")
@@ -155,4 +180,4 @@ def erase(memory_id: str, workspace: str, yes: bool, as_json: bool) -> None:
     options.show(memories.erase(request, memory_id), as_json)
 
 
-COMMANDS = [search, memory]
+COMMANDS = [search, memory, *store_commands.COMMANDS]

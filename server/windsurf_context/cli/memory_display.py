@@ -4,13 +4,33 @@ from rich.text import Text
 
 from windsurf_context.cli.display import Display
 from windsurf_context.core.wording import shortened
-from windsurf_context.service.results.memories import Found
+from windsurf_context.service.results import ItemEntry
+from windsurf_context.service.results.memories import Found, History, MemoryResult
 
 
 def found(display: Display, result: Found) -> None:
-    for item in result["items"]:
-        where = item["path"] if item["kind"] == "memory" else f"{item['path']}:{item['lines'][0]}"
-        display.console.print(
-            Text.assemble((item["title"], "bold"), (f"  {item['type']}  {item['id']}  {where}", "dim"))
-        )
-        display.indented(shortened(item["text"], 300) + "\n")
+    _items(display, result["items"])
+
+
+def similar(display: Display, result: MemoryResult) -> None:
+    if result.get("similar"):
+        display.say("Similar Memories\n", "bold")
+        _items(display, result["similar"])
+
+
+def history(display: Display, result: History) -> None:
+    for revision in result["revisions"]:
+        _entry(display, revision["title"], [revision["date"], revision["status"], revision["id"]], revision["text"])
+
+
+def _items(display: Display, items: list[ItemEntry]) -> None:
+    for item in items:
+        origin = [f"{item['path']}:{item['lines'][0]}"]
+        if item["kind"] == "memory":
+            origin = [item["imported_at"][:10], "(global)" if item["scope"] == "global" else item["path"]]
+        _entry(display, item["title"], [item["type"], item["id"], *origin], shortened(item["text"], 300))
+
+
+def _entry(display: Display, title: str, facts: list[str], text: str) -> None:
+    display.console.print(Text.assemble((title, "bold"), ("  " + "  ".join(facts), "dim")))
+    display.indented(text + "\n")

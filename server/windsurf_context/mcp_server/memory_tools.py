@@ -10,7 +10,7 @@ from windsurf_context.core.model import ItemType
 from windsurf_context.mcp_server import arguments as a
 from windsurf_context.mcp_server.session import paged, reply, request_of
 from windsurf_context.service import memories, searching
-from windsurf_context.service.results.memories import Found, MemoryResult
+from windsurf_context.service.results.memories import Found, MemoryResult, MemoryScope, Sought
 
 
 def search_context(
@@ -18,15 +18,16 @@ def search_context(
     query: Annotated[str, Field(description="Words or a whole question, in any language.")],
     workspace: a.Workspace = None,
     type: Annotated[ItemType | None, Field(description="Only items of this type.")] = None,
+    kind: Sought | None = None,
     limit: Annotated[int, Field(description="1 to 100.")] = 10,
     include_global: a.IncludeGlobal = False,
     include_enterprise: a.IncludeEnterprise = False,
     cursor: a.Cursor = None,
 ) -> Annotated[CallToolResult, Found]:
-    """Search a workspace's imported rules and Memories by words, best first. For what applies to a task, use
+    """Search a workspace's imported rules and Memories, best first. For what applies to a task, use
     `get_context`."""
     request = request_of(ctx, workspace, include_global, include_enterprise, must_exist=False)
-    return paged(ctx, cursor, searching.search_context, request, query, type, limit)
+    return paged(ctx, cursor, searching.search_context, request, query, type, limit, kind)
 
 
 def save_memory(
@@ -37,14 +38,18 @@ def save_memory(
     tags: list[str] | None = None,
     type: Annotated[ItemType | None, Field(description="Default: told from the content.")] = None,
     id: Annotated[str | None, Field(description="A Memory to edit or restore. Fields left out are kept.")] = None,
+    replaces: Annotated[list[str] | None, Field(description="Ids of Memories that this one outdates.")] = None,
+    scope: Annotated[MemoryScope | None, Field(description="`global`: for all workspaces.")] = None,
+    include_global: a.IncludeGlobal = False,
 ) -> Annotated[CallToolResult, MemoryResult]:
     """Remember a decision, discovery, convention or preference for this workspace, or edit a Memory. Saving the same
     content again makes no duplicate. Credentials are redacted."""
-    return reply(memories.save(request_of(ctx, workspace), title, content, tags, type, id))
+    request = request_of(ctx, workspace, include_global)
+    return reply(memories.save(request, title, content, tags, type, id, replaces or (), scope))
 
 
 def forget_memory(
-    ctx: Context, id: a.MemoryId, workspace: a.Workspace = None
+    ctx: Context, id: a.MemoryId, workspace: a.Workspace = None, include_global: a.IncludeGlobal = False
 ) -> Annotated[CallToolResult, MemoryResult]:
     """Stop serving a Memory that is wrong or outdated. `save_memory` with its `id` brings it back."""
-    return reply(memories.forget(request_of(ctx, workspace, must_exist=False), id))
+    return reply(memories.forget(request_of(ctx, workspace, include_global, must_exist=False), id))

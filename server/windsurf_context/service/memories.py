@@ -2,38 +2,49 @@
 
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.files import LARGEST_FILE, with_plain_newlines
-from windsurf_context.core.model import SAVED, Item, ItemType, Memory, Notice, Record, Source
+from windsurf_context.core.model import SAVED, SHARED, Item, ItemType, Memory, Notice, Record, Source, Status
 from windsurf_context.core.screen import screen
-from windsurf_context.core.wording import counted, shortened
+from windsurf_context.core.wording import counted, shortened, some_of
 from windsurf_context.items.build import build_items, corrected
-from windsurf_context.service import Answer, Request, views
-from windsurf_context.service.results import Result
-from windsurf_context.service.results.memories import Found, MemoryAction, MemoryResult
+from windsurf_context.service import Answer, Request, searching, views
+from windsurf_context.service.results import ItemEntry, Result
+from windsurf_context.service.results.memories import Found, History, MemoryAction, MemoryResult, MemoryScope, Revision
 from windsurf_context.sources.memories import memory_source
-from windsurf_context.store import Database, memories, records
+from windsurf_context.store import Database, memories, ranking, records
 from windsurf_context.store.connection import reading, writing
+from windsurf_context.store.shelf import Reach, reach
 from windsurf_context.store.upkeep import scrub
 from windsurf_context.windsurf.memory_formats import MemoryRecord
 
 _LONGEST_TITLE = 400
 _MOST_TAGS = 30
 _LONGEST_TAG = 100
+_SIMILAR = 3
+_LONGEST_SIMILAR = 600
+
+
+def _reach(db: Database, request: Request) -> Reach:
+    return reach(request.workspace(db), request.scopes.shared, "memory")
 
 
 def _by_id(db: Database, request: Request, memory_id: str) -> Memory:
-    found = memories.claim(db, request.workspace(db), request.scopes.shared, "id", screen(memory_id).text)
+    found = memories.claim(db, _reach(db, request), "id", screen(memory_id).text)
     if found is None:
-        raise ContextError(
-            f"{request.folder} has no Memory {shortened(memory_id, 40)!a}.",
-            Do("search", after="to see ids"),
-            Do("import", ("exclude",), before="To drop a rule's item,"),
-        )
+        raise _unknown(request, memory_id)
     return found
+
+
+def _unknown(request: Request, memory_id: str) -> ContextError:
+    advice = [Do("search", after="to see ids"), Do("import", ("exclude",), before="To drop a rule's item,")]
+    if "global" not in (*request.scopes.shared, *request.settings.forbidden):
+        advice.append(Do("again", ("include_global",), before="If it is a global one,"))
+    return ContextError(f"{request.folder} has no Memory {shortened(memory_id, 40)!a}.", *advice)
 
 
 def _build(owner: str, title: str, content: str, tags: Sequence[str]) -> Record:
@@ -48,7 +59,7 @@ def _build(owner: str, title: str, content: str, tags: Sequence[str]) -> Record:
         )
     draft = MemoryRecord("", title, with_plain_newlines(content).strip("\n"), tuple(tags), ())
     key = secrets.token_hex(6)
-    source = memory_source(owner, SAVED, draft, key)
+    source = replace(memory_source(owner, SAVED, draft, key), scope="global" if owner == SHARED else "workspace")
     return Record(source, (replace(build_items(source)[0], id=key),))
 
 
@@ -59,24 +70,36 @@ def save(
     tags: Sequence[str] | None = None,
     chosen_type: ItemType | None = None,
     memory_id: str | None = None,
+    replaces: Sequence[str] = (),
+    scope: MemoryScope | None = None,
 ) -> Answer[MemoryResult]:
     """Fields that are None keep their stored value."""
     request.settings.require_writable()
+    if scope == "global" and scope not in request.scopes:
+        request.settings.require_allowed(scope)
+        step = Do("again", ("include_global",), before="If the user wants that,")
+        raise ContextError("A global Memory is one for all workspaces. Nothing was saved.", step)
     # Checked before the store is opened, so that a refused call does not create it.
     draft = None if memory_id else _build(request.folder, title or "", content or "", tags or ())
-    with writing(request.settings.store, create=draft is not None) as db:
+    with writing(request.settings.store, create=draft is not None and not replaces) as db:
         workspace = request.workspace(db)
         if draft:
-            old = memories.claim(db, workspace, (), "fingerprint", draft.items[0].fingerprint)
+            same_scope = Reach(memories=memories.GLOBAL) if scope == "global" else reach(workspace, (), "memory")
+            old = memories.claim(db, same_scope, "fingerprint", draft.items[0].fingerprint)
         else:
             old = _by_id(db, request, memory_id or "")
+            if scope not in (None, old.source.scope):
+                step = Do("again", ("content", "replaces"), ("id",), before="To put a new one in its place,")
+                raise ContextError(f"The Memory {old.item.id} is a {old.source.scope} one, and keeps its scope.", step)
         if old:
             if draft:  # A repeat adds to the Memory, and takes nothing from it.
                 title, tags = old.source.name or title, [*old.source.tags, *(tags or ())][:_MOST_TAGS]
             title, content = title or old.source.name, old.item.text if content is None else content
             tags = old.source.tags if tags is None else tags
             chosen_type = chosen_type or (old.item.type if old.item.corrected else None)
-        new = _build(workspace.memory_owners[0], title or "", content or "", tags or ())
+        new = _build(
+            SHARED if scope == "global" else workspace.memory_owners[0], title or "", content or "", tags or ()
+        )
         item = corrected(new.items[0], chosen_type) if chosen_type else new.items[0]
         same = old is not None and _facts(old.source, old.item) == _facts(new.source, item)
         if old is None:
@@ -85,17 +108,55 @@ def save(
             saved = memories.revise(db, old.number, new.source, item)
         else:
             saved = old if old.status == "active" else memories.set_status(db, old.number, "active")
+        retired = [_retire(db, request, outdated, saved) for outdated in dict.fromkeys(replaces)]
         request.last_chance()
 
     action: MemoryAction = (
         "created" if not old else "restored" if old.item.excluded else "unchanged" if same else "updated"
     )
     verb = {"created": "Saved", "unchanged": "Already had"}.get(action, action.capitalize())
-    summary = f'{verb} the Memory "{saved.item.title}" ({saved.item.type}, id {saved.item.id}).'
+    summary = f'{verb} the {_noun(saved)} "{saved.item.title}" ({saved.item.type}, id {saved.item.id}).'
+    if retired:
+        names = [f'"{memory.item.title}" (id {memory.item.id})' for memory in retired]
+        summary += f" It is served in place of {some_of(names)}."
     result = _result(summary, action, saved, new.source.warnings)
     if old and old.item.text != item.text:
         result["previous_text"] = old.item.text
-    return Answer(result, [Do("edit", before="It is served when it is relevant. To change it,")])
+    result["similar"] = _similar(request, saved)
+    advice = [Do("edit", before="It is served when it is relevant. To change it,")]
+    if saved.source.scope == "global":
+        advice = [Do("recall", ("include_global",), before="To have it served, in any workspace,")]
+    if result["similar"]:
+        advice.append(
+            Do("edit", ("replaces",), before="If it outdates a similar Memory,", after="set to that one's id")
+        )
+    return Answer(result, advice)
+
+
+def _retire(db: Database, request: Request, memory_id: str, by: Memory) -> Memory:
+    outdated = _by_id(db, request, memory_id)
+    if outdated.number == by.number:
+        raise ContextError(f"The Memory {memory_id} cannot replace itself.", Do("again", without=("replaces",)))
+    if (other := memories.successor(db, outdated.number)) not in (None, by.item.id):
+        step = Do("again", ("replaces",), before="If that one is outdated too,", after="set to its id")
+        raise ContextError(f"The Memory {memory_id} was already replaced, by {other}. Nothing was saved.", step)
+    return memories.set_status(db, outdated.number, "replaced", by.item.id)
+
+
+def _similar(request: Request, saved: Memory) -> list[ItemEntry]:
+    """No score tells a contradiction from a neighbour, so the nearest are shown and the caller decides."""
+    searching.embed_new_texts(request, seconds=2)
+    text = " ".join([saved.source.name, *saved.source.tags, saved.item.text])[: searching.LONGEST_QUERY]
+    # The Memory is saved by now, so a store that has since been locked must not report that it is not.
+    with suppress(ContextError), reading(request.settings.store) as db:
+        scores = ranking.score(db, _reach(db, request), text, request.settings.model, hurried=True)
+        nearest = scores.best(_SIMILAR, lambda entry: entry.number != -saved.number)
+        return [searching.excerpted(item, text, _LONGEST_SIMILAR) for item in searching.entries(db, nearest)]
+    return []
+
+
+def _noun(memory: Memory) -> str:
+    return "global Memory" if memory.source.scope == "global" else "Memory"
 
 
 def _facts(source: Source, item: Item) -> object:
@@ -107,7 +168,7 @@ def forget(request: Request, memory_id: str) -> Answer[MemoryResult]:
     with writing(request.settings.store, create=False) as db:
         memory = memories.set_status(db, _by_id(db, request, memory_id).number, "forgotten")
         request.last_chance()
-    summary = f'Forgot the Memory "{memory.item.title}". It is no longer served, found or exported.'
+    summary = f'Forgot the {_noun(memory)} "{memory.item.title}". It is no longer served, found or exported.'
     return Answer(_result(summary, "forgotten", memory), [Do("restore", before="To bring it back,")])
 
 
@@ -130,11 +191,14 @@ def erase(request: Request, memory_id: str) -> Answer[Result]:
         erased = (memory for memory in mine if memory.status == "erased" and memory.item.id == memory_id)
         memory = next(erased, None) or _by_id(db, request, memory_id)
         memories.erase(db, memory.number)
+        older = [old.item.id for old in memories.predecessors(db, _reach(db, request).memories, memory_id)]
     notes = [f"Erased the Memory {memory_id}, with all its earlier texts."]
     notes += (
         f"Deleted {copy}, an older copy of the store that held it." for copy in scrub(request.settings.store, memory_id)
     )
     advice = ["Exports and backups that you made earlier still hold it."]
+    if older:
+        advice.append(f"The Memories that it replaced were not erased: {some_of(older, 20)}.")
     if memory.source.path != SAVED:
         advice.append(f"It came from {memory.source.path}, which was not touched and will not bring it back.")
     return Answer({"summary": " ".join(notes)}, advice)
@@ -143,7 +207,7 @@ def erase(request: Request, memory_id: str) -> Answer[Result]:
 def list_memories(request: Request, *, forgotten: bool = False) -> Answer[Found]:
     with reading(request.settings.store) as db:
         workspace = request.workspace(db)
-        owned = [memory.record for memory in memories.load(db, memories.visible(workspace))]
+        owned = [memory.record for memory in memories.load(db, memories.visible(workspace, request.scopes.shared))]
         filed = records.load(db, records.memories_of(*workspace.memory_owners))
     items = [
         views.stored_entry(record, item)
@@ -155,3 +219,40 @@ def list_memories(request: Request, *, forgotten: bool = False) -> Answer[Found]
     summary = f"{counted(len(items), 'forgotten Memory' if forgotten else 'Memory')} in {request.folder}."
     advice = Do("restore", before="To bring one back,") if forgotten else Do("edit", before="To change one,")
     return Answer({"summary": summary, "workspace": request.folder, "items": items}, [advice])
+
+
+def history(request: Request, memory_id: str) -> Answer[History]:
+    """Newest first: its own texts, then those of the Memories that it replaced."""
+    memory_id = screen(memory_id).text
+    with reading(request.settings.store) as db:
+        within = _reach(db, request)
+        owned = memories.load(db, within.memories.also("m.id = ? AND m.status != 'erased'", memory_id))
+        revisions: list[Revision] = []
+        for memory in (*owned, *memories.predecessors(db, within.memories, memory_id)):
+            earlier = memories.revisions(db, memories.among([memory.number]).also("r.number != m.current"))
+            revisions += _revisions(memory.record, memory.status, earlier)
+        if not owned:
+            if not (record := memories.filed(db, within, "id", memory_id)):
+                raise _unknown(request, memory_id)
+            revisions = _revisions(record, "active", memories.earlier_texts(db, record)[::-1])
+        newer = memories.successor(db, owned[0].number) if owned else None
+    summary = f"The Memory {memory_id} has had {counted(len(revisions), 'text')}, newest first."
+    summary += f" It was replaced by {newer}." if newer else ""
+    advice = Do("edit", ("content",), before="To go back to an earlier text,")
+    return Answer({"summary": summary, "revisions": revisions}, [advice])
+
+
+def _revisions(current: Record, status: Status, earlier: Sequence[Record]) -> list[Revision]:
+    return [
+        {
+            "id": current.items[0].id,
+            "status": status if record is current else "earlier",
+            "date": item.imported_at,
+            "title": item.title,
+            "type": item.type,
+            "tags": list(record.source.tags),
+            "text": item.text,
+        }
+        for record in (current, *earlier)
+        for item in record.items
+    ]

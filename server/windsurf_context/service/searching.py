@@ -14,10 +14,10 @@ from windsurf_context.core.workspace import Workspace
 from windsurf_context.service import Answer, Request, elsewhere, views
 from windsurf_context.service.elsewhere import existing_workspace
 from windsurf_context.service.results import ItemEntry
-from windsurf_context.service.results.memories import Found
+from windsurf_context.service.results.memories import Found, Sought
 from windsurf_context.store import Database, hits, ranking, records, vectors, workspaces
 from windsurf_context.store.connection import reading
-from windsurf_context.store.shelf import Entry, Reach, Sought, reach
+from windsurf_context.store.shelf import Entry, Reach, reach
 from windsurf_context.store.words import terms_of
 
 LONGEST_QUERY = 2000

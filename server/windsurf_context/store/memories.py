@@ -2,17 +2,20 @@
 
 import json
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from sqlite3 import Connection, Row
 from typing import Literal
 
-from windsurf_context.core.model import POSITIONAL, Item, Memory, Record, Scope, Source, Status
+from windsurf_context.core.model import POSITIONAL, SHARED, Item, Memory, Record, Source, Status
 from windsurf_context.core.workspace import Workspace
 from windsurf_context.store import records, vectors, words
 from windsurf_context.store.records import Where
+from windsurf_context.store.shelf import Reach
 from windsurf_context.store.shelf import visible as visible
 
 _COLUMNS = """m.number, m.id, m.owner, m.scope, m.path, m.record, m.identity, m.status,
               m.status != 'active' AS excluded, '' AS anchor, r.*"""
+GLOBAL = Where("m.owner = ?", (SHARED,))
 
 
 def among(numbers: Sequence[int]) -> Where:
@@ -66,34 +69,56 @@ def origins(db: Connection, workspace: Workspace) -> dict[tuple[str, str], str]:
     return {(path, mark): owner for path, key, identity, owner in found for mark in (key.rstrip(POSITIONAL), identity)}
 
 
-def claim(
-    db: Connection, workspace: Workspace, shared: Sequence[Scope], column: Literal["id", "fingerprint"], value: str
-) -> Memory | None:
+def claim(db: Connection, within: Reach, column: Literal["id", "fingerprint"], value: str) -> Memory | None:
     """Finds a Memory in order to change it. One that imports have held so far becomes the user's."""
-    mine = visible(workspace, shared).also("m.status != 'erased'")
     test = "m.id = ?" if column == "id" else "m.current IN (SELECT number FROM revisions WHERE fingerprint = ?)"
-    if owned := load(db, mine.also(test, value)):
+    if owned := load(db, within.memories.also("m.status != 'erased'").also(test, value)):
         return min(owned, key=lambda memory: memory.status != "active")
+    record = filed(db, within, column, value)
+    return take_over(db, record) if record else None
+
+
+def filed(db: Connection, within: Reach, column: Literal["id", "fingerprint"], value: str) -> Record | None:
+    """A Memory as an import stored it, which the user has not changed."""
     holds_it = f"s.id IN (SELECT source FROM items WHERE {column} = ? AND text != '')"
-    for record in records.load(db, records.memories_of(*workspace.memory_owners).also(holds_it, value)).values():
-        return _take_over(db, record)
-    return None
+    return next(iter(records.load(db, within.sources.also(holds_it, value)).values()), None)
 
 
-def _take_over(db: Connection, record: Record) -> Memory:
-    """Moves it out of the imports, with its earlier versions, so that no undo can bring one of them back."""
+def _versions(record: Record) -> Where:
     source, (item,) = record.source, record.items
     key = None if source.record.endswith(POSITIONAL) else source.record
-    versions = records.every_version(source.owner).also(
+    return records.every_version(source.owner).also(
         """s.kind = 'memory' AND (s.identity = ? OR (s.path, s.record) = (?, ?)
                                   OR s.id IN (SELECT source FROM items WHERE id = ?))""",
         source.identity, source.path, key, item.id,
     )  # fmt: skip
-    earlier = {
-        old.text: old for _, old in sorted(records.load(db, versions).items()) if old.text not in ("", item.text)
-    }
-    records.delete(db, versions)
-    return add(db, source, item, list(earlier.values()))
+
+
+def earlier_texts(db: Connection, record: Record) -> list[Record]:
+    """Of a filed Memory, oldest first."""
+    versions = sorted(records.load(db, _versions(record)).items())
+    return list({old.text: old for _, old in versions if old.text not in ("", record.text)}.values())
+
+
+def take_over(db: Connection, record: Record) -> Memory:
+    """Moves it out of the imports, with its earlier versions, so that no undo can bring one of them back."""
+    earlier = earlier_texts(db, record)
+    records.delete(db, _versions(record))
+    return add(db, record.source, record.items[0], earlier)
+
+
+def successor(db: Connection, number: int) -> str | None:
+    """The id of the Memory that replaced it."""
+    found: str | None = db.execute("SELECT replaced_by FROM memories WHERE number = ?", (number,)).fetchone()[0]
+    return found
+
+
+def predecessors(db: Connection, where: Where, memory_id: str) -> list[Memory]:
+    """The Memories that it replaced, and those that they did."""
+    chain = """WITH RECURSIVE chain (id) AS
+                   (SELECT ? UNION SELECT p.id FROM memories p JOIN chain ON p.replaced_by = chain.id)
+               SELECT id FROM chain"""
+    return load(db, where.also(f"m.replaced_by IN ({chain}) AND m.status != 'erased'", memory_id))
 
 
 def add(db: Connection, source: Source, item: Item, earlier: Sequence[Record] = ()) -> Memory:
@@ -113,8 +138,13 @@ def revise(db: Connection, number: int, source: Source, item: Item) -> Memory:
     return set_status(db, number, "active")
 
 
-def set_status(db: Connection, number: int, status: Status) -> Memory:
-    db.execute("UPDATE memories SET status = ?, changed_at = ? WHERE number = ?", (status, records.now(), number))
+def set_status(db: Connection, number: int, status: Status, replaced_by: str | None = None, at: str = "") -> Memory:
+    # The time is finer than a revision's, because a restore tells by it which of two stores changed a Memory last.
+    db.execute(
+        """UPDATE memories SET status = :status, changed_at = :at,
+                  replaced_by = iif(:status = 'active', NULL, coalesce(:by, replaced_by)) WHERE number = :number""",
+        {"status": status, "at": at or datetime.now(UTC).isoformat(), "by": replaced_by, "number": number},
+    )
     db.execute("DELETE FROM words WHERE rowid = ?", (-number,))
     (memory,) = load(db, among([number]))
     if status == "active":

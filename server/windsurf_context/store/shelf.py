@@ -15,8 +15,6 @@ from windsurf_context.store.headers import Where, slots
 if TYPE_CHECKING:
     from windsurf_context.store.vectors import Meanings
 
-Sought = Literal["memory", "rule"]
-
 NOTHING = Where("0")
 _SATURATION, _LENGTH_PENALTY = 1.2, 0.75
 _KEPT = 4
@@ -53,7 +51,7 @@ def visible(workspace: Workspace, shared: Sequence[Scope] = ()) -> Where:
     return Where(f"m.owner IN ({slots(owners)})", owners)
 
 
-def reach(workspace: Workspace, shared: Sequence[Scope], kind: Sought | None = None) -> Reach:
+def reach(workspace: Workspace, shared: Sequence[Scope], kind: Literal["memory", "rule"] | None = None) -> Reach:
     if kind == "memory":
         return Reach(headers.memories_of(*workspace.memory_owners), visible(workspace, shared))
     sources = headers.visible(workspace, shared)

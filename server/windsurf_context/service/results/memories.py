@@ -2,9 +2,14 @@
 
 from typing import Literal, NotRequired
 
+from typing_extensions import TypedDict
+
+from windsurf_context.core.model import ItemType, Status
 from windsurf_context.service.results import ItemEntry, Paged, Result, WarningEntry
 
 MemoryAction = Literal["created", "updated", "restored", "unchanged", "forgotten"]
+Sought = Literal["memory", "rule"]
+MemoryScope = Literal["workspace", "global"]
 
 
 class Found(Paged):
@@ -20,3 +25,18 @@ class MemoryResult(Result):
     warnings: list[WarningEntry]
     item: ItemEntry
     previous_text: NotRequired[str]
+    similar: NotRequired[list[ItemEntry]]
+
+
+class Revision(TypedDict):
+    id: str
+    status: Status | Literal["earlier"]
+    date: str
+    title: str
+    type: ItemType
+    tags: list[str]
+    text: str
+
+
+class History(Result):
+    revisions: list[Revision]

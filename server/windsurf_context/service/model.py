@@ -1,0 +1,63 @@
+"""Fetches the embedding model. This is the product's only use of the network."""
+
+import os
+import tempfile
+from http.client import HTTPException
+from pathlib import Path
+from urllib.request import urlopen
+
+from windsurf_context.core.errors import ContextError, cause
+from windsurf_context.core.meaning import files
+from windsurf_context.core.meaning.loading import load
+from windsurf_context.core.model import Progress
+from windsurf_context.core.settings import Settings
+from windsurf_context.core.wording import counted
+from windsurf_context.service import Answer
+from windsurf_context.service.results import Result
+from windsurf_context.store import vectors
+from windsurf_context.store.shelf import EVERYTHING
+
+_HUB = "https://huggingface.co"
+_PATIENCE_SECONDS = 60
+
+
+def download(settings: Settings, progress: Progress) -> Answer[Result]:
+    """Fetches what is missing or damaged, and then embeds the texts that have no vector."""
+    status = files.status(settings.model)
+    if status.state == "no_runtime":
+        raise ContextError("The model's runtime is not installed, so nothing was downloaded.", *status.advice)
+    wanted = [file for file in files.FILES if not file.read(settings.model)]
+    for file in wanted:
+        _fetch(file, settings.model, progress)
+    if (model := load(settings.model)) is None:
+        raise ContextError(
+            f"The model is in {settings.model}, but its runtime does not load. Reinstall `{files.EXTRA}`."
+        )
+    embedded = vectors.catch_up(settings.store, EVERYTHING, model, progress)
+    megabytes = sum(file.size for file in wanted) / 1e6
+    fetched = f"Downloaded {megabytes:.1f} MB, and checked it." if wanted else "The model was already there."
+    caught_up = f"It has read {counted(embedded, 'stored text')}." if embedded else "No stored text was left to read."
+    summary = f"{fetched} {caught_up} {files.status(settings.model).message}"
+    return Answer({"summary": summary}, ["Servers that are running use it from their next search."])
+
+
+def _fetch(file: files.File, folder: Path, progress: Progress) -> None:
+    """The file gets its name only once it is whole."""
+    hub = (os.environ.get("HF_ENDPOINT") or _HUB).rstrip("/")
+    url = f"{hub}/{files.REPOSITORY}/resolve/{files.REVISION}/{file.hub_path}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            partial = Path(scratch, file.name)
+            with urlopen(url, timeout=_PATIENCE_SECONDS) as response, partial.open("wb") as target:
+                while target.tell() <= file.size and (chunk := response.read(1 << 18)):
+                    target.write(chunk)
+                    progress(f"Downloading {file.name}", target.tell(), file.size)
+            if not file.read(partial.parent):
+                raise ContextError(f"What came from {url} does not have the expected checksum, and was discarded.")
+            partial.replace(folder / file.name)
+    except (OSError, HTTPException, ValueError) as error:
+        problem = cause(error) if isinstance(error, OSError) else error
+        raise ContextError(
+            f"Could not download {url} to {folder}: {problem}.", "Try again, or put that file there yourself."
+        ) from None

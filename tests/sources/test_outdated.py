@@ -1,5 +1,7 @@
 """Rules that the code has left behind are pointed out, and only when that is sure."""
 
+import os
+
 import pytest
 
 from support import nonzero, rule
@@ -109,6 +111,13 @@ def test_a_skills_own_files_count(box, call):
     box.write(".windsurf/skills/s/scripts/seed.py", "")
     box.write(".windsurf/skills/s/SKILL.md", "Run `scripts/seed.py`, then run `scripts/check.py`.")
     assert [message.split()[2] for message in messages(call, "dead_path")] == ["scripts/check.py"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs control characters in a name")
+def test_a_likely_place_is_safe_to_print(box, call):
+    box.write("src/a\x1b[2J/total.ts", "")
+    box.rule("a", "See `src/total.ts`.")
+    assert messages(call, "dead_path")[0].endswith("It may now be src/a\\x1b[2J/total.ts.")
 
 
 def test_many_dead_paths_in_one_file_are_counted(box, call):

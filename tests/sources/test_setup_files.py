@@ -109,8 +109,8 @@ def test_hooks_are_listed_and_an_invented_event_is_named(box, call, encoding):
     [
         ('{"hooks": {\n// guard\n}}', "line 2, column 1"),
         ('{"PreToolUse": []}', "no `hooks` object"),
-        ('{"hooks": {"pre_read_code": ["guard.py"]}}', "`pre_read_code` is not a list of commands"),
-        ('{"hooks": {"pre_read_code": [{"command": ["a"]}]}}', "`pre_read_code` is not a list of commands"),
+        ('{"hooks": {"pre_read_code": ["guard.py"]}}', "`pre_read_code` is not a list of entries"),
+        ('{"hooks": {"pre_read_code": [{"command": ["a"]}]}}', "`pre_read_code` is not a list of entries"),
     ],
 )
 def test_a_hooks_file_that_does_not_parse_says_why(box, call, text, cause):

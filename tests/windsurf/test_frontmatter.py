@@ -60,6 +60,7 @@ def test_a_description_is_the_text_as_typed(read, typed, meant):
         ("trigger: always  # for now", "always_on", []),
         ('trigger: "agent"\ndescription: x', "model_decision", []),
         ("description: x\n---\n---\ntrigger: always_on\ndescription: y", "always_on", []),
+        ("trigger: always_on\nfor all of us\ndescription: x", "always_on", ["frontmatter"]),
         ("description: x", "manual", ["no_trigger"]),
         ("trigger: on_test", "manual", ["unknown_trigger"]),
         ("alwaysApply: true", "always_on", ["cursor_keys"]),

@@ -91,6 +91,7 @@ def test_too_many_sources_are_refused(box):
         "\u200b",
         "-",
         "# h\n",
+        "- `src/a.ts` [b](c.md)\n",
     ],
 )
 def test_the_largest_file_is_imported_in_any_shape(box, capped, unit):

@@ -5,12 +5,12 @@ import posixpath
 from dataclasses import replace
 
 from windsurf_context.core.model import Notice, Source
+from windsurf_context.core.names import printable
 from windsurf_context.core.wording import counted, some_of
 from windsurf_context.sources.quoted_paths import Quoted, quoted_paths
 from windsurf_context.sources.tree import Tree
 from windsurf_context.windsurf.globs import Segments, split_path, workspace_patterns
 
-_MOST_CHECKED = 500
 _MOST_DEAD_PATHS = 10
 _USUAL_FOLDERS = frozenset({"src", "lib", "app", "docs", "scripts", "test", "tests", "config"})
 _GROWN_AS_NEEDED = frozenset({"docs", "test", "tests", "__tests__", "spec"})
@@ -43,11 +43,11 @@ def _matches_nothing(source: Source, tree: Tree) -> list[Notice]:
 
 def _dead_paths(source: Source, tree: Tree) -> list[Notice]:
     warnings = []
-    for quoted in quoted_paths(source.body, source.body_line)[:_MOST_CHECKED]:
+    for quoted in quoted_paths(source.body, source.body_line):
         path = _absent(quoted, source, tree)
         place = path and _likely_place(path, tree)
         if path and (place or _should_be_there(quoted, path, source, tree)):
-            advice = f"It may now be {'/'.join(place)}." if place else "Correct it, or take it out."
+            advice = f"It may now be {printable('/'.join(place))}." if place else "Correct it, or take it out."
             warnings.append(Notice("dead_path", f"Line {quoted.line}: {quoted.path} does not exist. {advice}"))
     if (more := len(warnings) - _MOST_DEAD_PATHS) > 1:
         warnings[_MOST_DEAD_PATHS:] = [

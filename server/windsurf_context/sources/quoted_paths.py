@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 _FENCE = re.compile(r"[ \t>*+\d.-]*+(`{3,}|~{3,})([^`]*)$")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
 _LONGEST_LINE = 2000
 _LONGEST_LIST = 30
+_MOST_PATHS = 1000
 _QUOTED = re.compile(
     r"\[[^\[\]]*\]\((?:mdc:)?(?P<link>[^()\s]*+)[^()]*\)"
     r"|`(?P<runner>(?:python3?|node|bash|sh|source) )?(?P<code>[^`\s]*+)(?P<rest>[^`]*)`"
@@ -53,12 +55,15 @@ def quoted_paths(body: str, first_line: int) -> list[Quoted]:
     found: dict[str, Quoted] = {}
     doubted: set[str] = set()
     lines = body.split("\n")
-    for index, heading in _prose(lines):
-        on_line = list(_paths_in(lines[index], first_line + index))
-        for quoted in on_line:
-            found.setdefault(quoted.path, quoted)
-        if on_line and any(map(_casts_doubt, (lines[index], heading, _lead_in(lines, index)))):
-            doubted.update(quoted.path for quoted in on_line)
+    everywhere = (
+        (quoted, index, heading)
+        for index, heading in _prose(lines)
+        for quoted in _paths_in(lines[index], first_line + index)
+    )
+    for quoted, index, heading in islice(everywhere, _MOST_PATHS):
+        found.setdefault(quoted.path, quoted)
+        if any(map(_casts_doubt, (lines[index], heading, _lead_in(lines, index)))):
+            doubted.add(quoted.path)
     return [quoted for path, quoted in found.items() if path not in doubted]
 
 

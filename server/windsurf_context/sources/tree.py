@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
+from unicodedata import normalize
 
 from windsurf_context.sources.ignore import IgnoreRules, is_ignored
 from windsurf_context.windsurf.globs import Pattern, Segments, descend, matches, split_path
@@ -31,7 +32,10 @@ class Tree:
     @cached_property
     def _folders(self) -> dict[Segments, Folder]:
         start = len(self.root)
-        folders = {split_path(path[start:].replace(os.sep, "/")): folder for path, folder in self.entered.items()}
+        folders = {
+            split_path(path[start:].replace(os.sep, "/")): Folder([normalize("NFC", name) for name in names], ignore)
+            for path, (names, ignore) in self.entered.items()
+        }
         listed: dict[Segments, dict[str, None]] = {}
         for path in map(split_path, self.context_files):
             for depth, name in enumerate(path):
@@ -45,7 +49,7 @@ class Tree:
         places: dict[str, list[Segments]] = {}
         for path, folder in self._folders.items():
             for name in folder.names:
-                places.setdefault(name if name.isascii() else split_path(name)[0], []).append(path)
+                places.setdefault(name, []).append(path)
         return places
 
     @cached_property

@@ -217,7 +217,7 @@ def _entries(block: str) -> list[tuple[str, int, list[str]]]:
         elif entries and entries[-1][0] != "description" and (found := _TWO_WORD_KEY.match(line)):
             entries.append((found[1].lower(), index, [found[2]]))
         elif not line.startswith("#"):
-            if not entries:
+            if not entries or (entries[-1][0] == "trigger" and entries[-1][2][0].strip() and line[:1].strip()):
                 entries.append(("text", index, []))
             entries[-1][2].append(line)
     return entries

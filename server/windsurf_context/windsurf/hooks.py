@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from windsurf_context.core.files import Refusal
+from windsurf_context.core.files import Refusal, with_plain_newlines
 from windsurf_context.core.model import Notice, Source
 from windsurf_context.core.names import printable
 from windsurf_context.core.screen import screen
@@ -53,7 +53,9 @@ def parse_hooks(content: bytes) -> list[Hook]:
     for event, entries in events.items():
         entries = [] if entries is None else entries
         if event in EVENTS and not (isinstance(entries, list) and all(map(_can_run, entries))):
-            raise Refusal("unknown_format", f"Its `{event}` is not a list of commands. {_SHAPE}")
+            raise Refusal(
+                "unknown_format", f"Its `{event}` is not a list of entries that each have a `command`. {_SHAPE}"
+            )
         hooks += (_hook(event, entry) for entry in (entries if isinstance(entries, list) else [entries]))
     return hooks
 
@@ -68,8 +70,8 @@ def _can_run(entry: object) -> bool:
 def _hook(event: str, entry: object) -> Hook:
     fields = entry if isinstance(entry, dict) else {"command": entry}
     # JSON's escapes can spell what the screening of the file could not see.
-    values = (screen(value).text if isinstance(value := fields.get(key), str) else "" for key in Hook._fields[1:])
-    return Hook(printable(screen(event).text), *values)
+    values = (value if isinstance(value := fields.get(key), str) else "" for key in Hook._fields[1:])
+    return Hook(printable(screen(event).text), *(screen(with_plain_newlines(value)).text for value in values))
 
 
 def hooks_in(source: Source) -> list[Hook]:

@@ -50,6 +50,16 @@ def test_a_sub_folders_rule_needs_a_match_in_that_folder(box, call):
     assert len(messages(call, "matches_nothing")) == 1
 
 
+def test_a_collection_of_rules_has_no_code_to_be_compared_with(box, call):
+    root = box.write(box.root / "rules/LICENSE", "").parent
+    box.write(root / "src/AGENTS.md", "See `src/main.rs`.")
+    box.write(root / ".windsurf/rules/a.md", rule("See `.windsurf/rules/rust.md`.", "glob", globs="*.rs"))
+    assert messages(call, "matches_nothing", workspace=root) == []
+    assert [message.split()[2] for message in messages(call, "dead_path", workspace=root)] == [
+        ".windsurf/rules/rust.md"
+    ]
+
+
 def test_rules_that_also_serve_other_folders_are_left_alone(box, call):
     text = rule("See `src/gone.ts`.", "glob", globs="*.rs")
     box.write(".git/HEAD", "")

@@ -10,6 +10,7 @@ from windsurf_context.core.wording import counted, some_of
 from windsurf_context.sources.quoted_paths import Quoted, quoted_paths
 from windsurf_context.sources.tree import Tree
 from windsurf_context.windsurf.globs import Segments, split_path, workspace_patterns
+from windsurf_context.windsurf.locations import BRANDS
 
 _MOST_DEAD_PATHS = 10
 _USUAL_FOLDERS = frozenset({"src", "lib", "app", "docs", "scripts", "test", "tests", "config"})
@@ -30,7 +31,7 @@ def with_outdated_warnings(source: Source, tree: Tree) -> Source:
 
 def _matches_nothing(source: Source, tree: Tree) -> list[Notice]:
     explained = any(warning.code in ("unsupported_glob", "no_globs") for warning in source.warnings)
-    if source.kind != "rule" or source.trigger != "glob" or explained:
+    if source.kind != "rule" or source.trigger != "glob" or explained or not tree.has_code:
         return []
     if tree.may_match(workspace_patterns(source.globs, source.directory, tree.root)):
         return []
@@ -45,6 +46,8 @@ def _dead_paths(source: Source, tree: Tree) -> list[Notice]:
     warnings = []
     for quoted in quoted_paths(source.body, source.body_line):
         path = _absent(quoted, source, tree)
+        if path and not tree.has_code and path[0].lower() not in BRANDS:
+            continue
         place = path and _likely_place(path, tree)
         if path and (place or _should_be_there(quoted, path, source, tree)):
             advice = f"It may now be {printable('/'.join(place))}." if place else "Correct it, or take it out."

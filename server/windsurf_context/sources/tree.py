@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from windsurf_context.sources.ignore import IgnoreRules, is_ignored
 from windsurf_context.windsurf.globs import Pattern, Segments, descend, matches, split_path
-from windsurf_context.windsurf.locations import NEVER_ENTERED
+from windsurf_context.windsurf.locations import CONTEXT_FILES, NEVER_ENTERED
 
 
 class Folder(NamedTuple):
@@ -58,6 +58,16 @@ class Tree:
         for name in self._places:
             names.setdefault(name.rpartition(".")[2], []).append(name)
         return names
+
+    @cached_property
+    def has_code(self) -> bool:
+        """False for a collection of rules, or a project that is yet to be written."""
+        return any(
+            not name.lower().startswith((".", "licen", "copying", "notice", *CONTEXT_FILES))
+            and os.path.join(path, name) not in self.entered
+            for path, folder in self.entered.items()
+            for name in folder.names
+        )
 
     def names_in(self, folder: Segments) -> list[str]:
         return self._folders[folder].names if folder in self._folders else []

@@ -14,13 +14,22 @@ from windsurf_context.cli import (
     memory_commands,
     recall_commands,
     setup_commands,
+    store_commands,
     workspace_commands,
 )
 from windsurf_context.cli.voice import TERMINAL
 from windsurf_context.core.errors import ContextError, cause
 from windsurf_context.core.names import printable
 
-_GROUPS = (import_commands, export_commands, recall_commands, memory_commands, workspace_commands, setup_commands)
+_GROUPS = (
+    import_commands,
+    export_commands,
+    recall_commands,
+    memory_commands,
+    workspace_commands,
+    store_commands,
+    setup_commands,
+)
 
 
 class _Commands(click.Group):

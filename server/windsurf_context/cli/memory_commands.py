@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 import click
 
-from windsurf_context.cli import memory_display, options, store_commands
+from windsurf_context.cli import memory_display, options
 from windsurf_context.cli.options import request_for
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import ItemType
@@ -180,4 +180,4 @@ def erase(memory_id: str, workspace: str, yes: bool, as_json: bool, **scopes: bo
     options.show(memories.erase(request, memory_id), as_json)
 
 
-COMMANDS = [search, memory, *store_commands.COMMANDS]
+COMMANDS = [search, memory]

@@ -12,7 +12,7 @@ _COMMANDS = {
     "forget": "memory forget ID",
     "history": "history PATH",
     "download": "model download",
-    "memory_history": "memory history ID",
+    "restore_backup": "restore FILE",
     "move": "move OLD NEW",
 }
 

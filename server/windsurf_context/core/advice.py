@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 Operation = Literal[
     "again", "list", "preview", "import", "undo", "redo", "history", "recall", "search", "edit", "restore", "forget",
-    "export", "workspaces", "move", "doctor", "download", "memory_history",
+    "export", "workspaces", "move", "doctor", "download", "restore_backup",
 ]  # fmt: skip
 
 

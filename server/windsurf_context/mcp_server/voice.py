@@ -20,7 +20,7 @@ AGENT = Voice(
         "workspaces": "call `list_workspaces`",
         "move": "have the user run `windsurf-context move OLD NEW`",
         "download": "have the user run `windsurf-context model download`",
-        "memory_history": "have the user run `windsurf-context memory history ID`",
+        "restore_backup": "have the user run `windsurf-context restore FILE`",
         "doctor": "have the user run `windsurf-context doctor`",
     },
     argument="`{}`".format,

@@ -32,6 +32,7 @@ def skill(name, description, **more):
 NAMED_ONLY = {"disable-model-invocation": True}
 EXPECTED = {
     "claude": {
+        ".claude/rules/AGENTS.md-import.md": {},
         ".claude/rules/always.md": {},
         ".claude/rules/web.md": {"paths": ["**/*.ts", "**/*.tsx"]},
         ".claude/skills/schema/SKILL.md": skill("schema", "Migrations"),
@@ -43,7 +44,7 @@ EXPECTED = {
         ".cursor/rules/web.mdc": {"globs": "**/*.ts,**/*.tsx", "alwaysApply": False},
         ".cursor/rules/schema.mdc": {"description": "Migrations", "alwaysApply": False},
         ".cursor/rules/incident.mdc": {"alwaysApply": False},
-        ".cursor/rules/ship.mdc": {"alwaysApply": False},
+        ".cursor/skills/ship/SKILL.md": skill("ship", "Tag it.", **NAMED_ONLY),
     },
     "copilot": {
         ".github/instructions/always.instructions.md": {"applyTo": "**"},
@@ -105,11 +106,11 @@ def test_what_cannot_be_carried_is_narrowed_and_reported(box, export):
     assert codes(result) == ["glob_dropped", "narrowed", "windsurf_path"]
 
 
-def test_links_and_paths_that_would_break_are_reported(box, export):
+def test_verbatim_reports_the_links_and_paths_that_would_break(box, export):
     box.write("docs/arch.md", "Architecture.")
     box.rule("same-depth", "[Docs](../../docs/arch.md), [web](https://example.com), [dead](nowhere.md)")
     box.rule("deeper", "[Docs](../../docs/arch.md#top), and .windsurf/rules/same-depth.md.", "manual")
-    losses = {(loss["path"], loss["code"]): loss["message"] for loss in export("claude")["losses"]}
+    losses = {(loss["path"], loss["code"]): loss["message"] for loss in export("claude", verbatim=True)["losses"]}
     assert "../../docs/arch.md" in losses.pop((".windsurf/rules/deeper.md", "relative_link"))
     assert "exported as .claude/rules/same-depth.md" in losses.pop((".windsurf/rules/deeper.md", "windsurf_path"))
     assert losses == {}
@@ -130,7 +131,7 @@ def test_names_that_collide_are_told_apart(box, export):
     result = export("claude")
     assert len(result["files"]) == 4
     assert all(header(box.read(path))["name"] == path.split("/")[2] for path in paths(result["files"]))
-    assert codes(result) == ["renamed"] * 2
+    assert codes(result) == ["renamed"] * 3
 
 
 def test_a_skills_files_come_from_the_store(box, call, export):
@@ -145,18 +146,6 @@ def test_a_skills_files_come_from_the_store(box, call, export):
     export("claude")
     assert (box.workspace / ".claude/skills/s/a/b.png").read_bytes() == image
     assert os.access(box.workspace / ".claude/skills/s/run.sh", os.X_OK)
-
-
-def test_claude_md_is_never_created_and_only_gains_the_import_line(box, export):
-    box.write("AGENTS.md", "Use tabs.")
-    assert export("claude")["files"] == []
-    box.write("CLAUDE.md", "Mine.\r\n")
-    export("claude")
-    text = (box.workspace / "CLAUDE.md").read_bytes()
-    assert text.startswith(b"Mine.\r\n")
-    assert b"\r\n@AGENTS.md\r\n" in text
-    box.write("CLAUDE.md", "See @AGENTS.md.\n")
-    assert export("claude")["files"] == []
 
 
 def test_jsonl_has_each_item_with_its_provenance(box, export):

@@ -7,7 +7,7 @@ import pytest
 
 from support import Refused, connect, nonzero, rule
 
-TOOLS = ["claude", "cursor", "copilot", "agents"]
+TOOLS = ["claude", "cursor", "copilot", "agents", "gemini"]
 PERSONAL = {"include_memories": True, "include_global": True, "include_enterprise": True}
 
 
@@ -50,6 +50,7 @@ def test_a_second_run_changes_nothing_and_no_output_is_imported_again(box, call,
 
 @pytest.mark.parametrize("target", TOOLS)
 def test_removing_the_rules_removes_their_output_and_nothing_else(box, call, target):
+    box.write("CLAUDE.md", "@AGENTS.md\n")
     before = box.files()
     export(call, target)
     call("import_workspace", exclude=[".windsurf/rules/style.md", ".windsurf/skills/seed/SKILL.md"])
@@ -81,6 +82,7 @@ def test_an_export_says_when_the_import_is_behind_the_disk(box, call):
 
 
 def test_a_file_that_is_not_ours_is_a_conflict(box, call):
+    box.write("CLAUDE.md", "@AGENTS.md\n")
     box.write(".claude/rules/style.md", "Mine.")
     box.write(".claude/skills/seed/SKILL.md", "Mine too.")
     before = box.files()
@@ -145,7 +147,7 @@ def test_the_markers_hold_in_a_teammates_clone(box, call, teammate):
         box.rule("style", "Use spaces.")
         shutil.rmtree(box.workspace / ".windsurf/skills")
         theirs("import_workspace")
-        actions = export(theirs)
+        actions = export(theirs, prune=True)
     assert (actions[".claude/rules/style.md"], actions[".claude/skills/seed/run.sh"]) == ("update", "delete")
 
 

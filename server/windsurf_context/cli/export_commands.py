@@ -1,42 +1,84 @@
-"""export."""
+"""export and migrate."""
 
+import sys
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import click
 
 from windsurf_context.cli import export_display, options
 from windsurf_context.cli.options import request_for
-from windsurf_context.core.model import Detail, Target
+from windsurf_context.clients import TARGETS
+from windsurf_context.core.model import Target
+
+
+def _targets(choices: list[str], what: str) -> options.Decorator:
+    return click.option(
+        "--target", "targets", type=click.Choice(choices), multiple=True, required=True,
+        help=f"The {what} to write for. Repeatable.",
+    )  # fmt: skip
+
+
+_shared = options.together(
+    click.option("--include-memories", is_flag=True, help="Also Memories and AGENTS.local.md, where git ignores them."),
+    click.option("--include-hooks", is_flag=True, help="Also the hooks, which run code. Each command is shown first."),
+    click.option("--verbatim", is_flag=True, help="Leave the text as it is: repair no path, call or tool name."),
+    options.scopes,
+    options.detail("each file's diff, and each repair"),
+    options.yes,
+    options.as_json,
+)
+
+
+def _scopes(arguments: dict[str, Any]) -> dict[str, bool]:
+    return {name: arguments.pop(name) for name in ("include_global", "include_enterprise")}
 
 
 @click.command()
 @options.workspace
-@click.option("--target", type=click.Choice(get_args(Target)), required=True, help="The tool or format to write for.")
-@click.option("--write", is_flag=True, help="Write the files. Without it, this is a dry run.")
-@click.option("--include-memories", is_flag=True, help="Also Memories and AGENTS.local.md, where git ignores them.")
-@options.scopes
-@click.option("--user", is_flag=True, help="Write your global rules, and only those, to ~/.claude instead.")
-@click.option("--output", type=click.Path(path_type=Path), help="Where the mnemo or jsonl file goes.")
-@options.detail("each file's diff")
-@options.as_json
-def export(
-    workspace: str,
-    target: Target,
-    write: bool,
-    include_memories: bool,
-    user: bool,
-    output: Path | None,
-    detail: Detail,
-    as_json: bool,
-    **scopes: bool,
+@_targets(list(TARGETS), "agent")
+@click.option("--all", "every", is_flag=True, help="Each repository under the folder.")
+@click.option("--check", is_flag=True, help="Write nothing; exit with 1 if the exported files are out of date.")
+@click.option(
+    "--include-ignore/--no-include-ignore", default=True, help="Ignore files become read denials. Default: on."
+)
+@click.option("--exclude", multiple=True, metavar="ID|PATH", help="Leave out an item or a source. Remembered.")
+@click.option("--prune", is_flag=True, help="Remove what has lost its source, even an exported file's last copy.")
+@_shared
+def migrate(
+    workspace: str, every: bool, check: bool, exclude: tuple[str, ...], yes: bool, as_json: bool, **arguments: Any
 ) -> None:
-    """Turn the imported context into another tool's own files."""
-    from windsurf_context.service import exporting
+    """Move a whole Windsurf set-up to other agents: shows one plan, asks, then imports and exports."""
+    from windsurf_context.cli.export_migration import Run
+    from windsurf_context.service.exporting import Options
 
-    request = request_for(workspace, scopes | {"include_global": user or scopes["include_global"]})
-    result = exporting.export(request, target, write, include_memories, detail, output=output, for_user=user)
-    options.show(result, as_json, export_display.exported)
+    scopes = _scopes(arguments)
+    arguments["prune"] |= check  # In a check, a file that has lost its source is drift.
+    run = Run(scopes, exclude, Options(**arguments), check, yes, as_json)
+    if not (run.all_under(workspace) if every else run.one(workspace)):
+        raise SystemExit(1)
 
 
-COMMANDS = [export]
+@click.command()
+@options.workspace
+@_targets(list(get_args(Target)), "agent or format")
+@click.option("--write", is_flag=True, help="Write the files. Without it, this is a dry run.")
+@click.option("--include-ignore", is_flag=True, help="Also the ignore files, as read denials.")
+@click.option("--prune", is_flag=True, help="Also delete or replace a file that may be a text's last copy.")
+@click.option("--user", "for_user", is_flag=True, help="Write your global rules, and only those, to ~/.claude instead.")
+@click.option("--output", type=click.Path(path_type=Path), help="Where the mnemo or jsonl file goes.")
+@_shared
+def export(workspace: str, write: bool, yes: bool, as_json: bool, **arguments: Any) -> None:
+    """Turn the imported context into other agents' own files."""
+    from windsurf_context.service import export_report, exporting
+
+    scopes = _scopes(arguments)
+    request = request_for(workspace, scopes | {"include_global": arguments["for_user"] or scopes["include_global"]})
+    prepared = exporting.prepare(request, exporting.Options(**arguments))
+    if write and not yes and sys.stdin.isatty() and (question := prepared.hooks_question()):
+        options.confirm(question, default=False)
+    answer = exporting.apply(request, prepared) if write else export_report.report(prepared, written=False)
+    options.show(answer, as_json, export_display.exported)
+
+
+COMMANDS = [migrate, export]

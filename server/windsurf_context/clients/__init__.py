@@ -7,4 +7,5 @@ _ALL = [module.CLIENT for module in (claude_code, claude_desktop, cursor, copilo
 
 SERVERS: dict[str, Server] = {client.name: client.server for client in _ALL if client.server}
 HOOKS: dict[str, Hooks] = {client.name: client.hooks for client in _ALL if client.hooks}
-TARGETS: dict[str, Files] = {client.files.target: client.files for client in _ALL if client.files}
+_FILES = [*(client.files for client in _ALL if client.files), codex.AGENTS_MD]
+TARGETS: dict[str, Files] = {files.target: files for files in _FILES}

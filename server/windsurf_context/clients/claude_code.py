@@ -5,7 +5,19 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from windsurf_context.clients import dialect, places, shells
-from windsurf_context.clients.interface import Applies, Client, Event, Files, Hooks, Listener, Rules, Server
+from windsurf_context.clients.interface import (
+    Applies,
+    Client,
+    Denials,
+    Event,
+    Files,
+    Guards,
+    Hooks,
+    Listener,
+    Rules,
+    Server,
+    Values,
+)
 from windsurf_context.clients.quoting import quoted
 
 _OWN_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
@@ -52,17 +64,57 @@ def _skills(start: str) -> list[str]:
     return [_user("skills"), *(os.path.join(step, ".claude/skills") for step in places.way_up(start, ".git"))]
 
 
+def _denials(globs: Sequence[str], own: Values, everywhere: bool) -> Values:
+    # `Read` bars editing too. In the user's settings a leading slash would mean ~/.claude.
+    rules = [f"Read({'./' if everywhere else '/'}{glob}{'**' if glob.endswith('/') else ''})" for glob in globs]
+    return {"permissions": {"deny": rules}}
+
+
+_BUILT_INS = """
+    add-dir agents batch branch btw bug clear code-review color compact config context continue copy cost debug
+    desktop diff doctor effort exit export fast feedback fork help hooks ide import init insights login logout loop
+    mcp memory model new permissions plan plugin quit release-notes rename reset resume review rewind run sandbox
+    schedule security-review settings simplify skills stats status synced tasks theme undo upgrade usage verify
+"""
+_TOOLS = {"read_code": "Read", "write_code": "Edit|MultiEdit|Write|NotebookEdit", "run_command": "Bash|PowerShell"}
+_EVENTS = dialect.cascade_events(
+    "PreToolUse", "PostToolUse", _TOOLS | {"mcp_tool_use": "mcp__.*"}, "UserPromptSubmit", "Stop"
+)
+_EVENTS["post_run_command"].append(Listener("PostToolUseFailure", _TOOLS["run_command"]))
+_FILES = Files(
+    "claude",
+    "Claude Code",
+    "claude",
+    "Start Claude Code in the workspace; `/memory` lists the rules that it loaded.",
+    skills=".claude/skills",
+    servers=".mcp.json",
+    rules=Rules(".claude/rules", ".md", _header),
+    lone_skills=Rules(".claude/commands", ".md", _header),
+    user_folder=("CLAUDE_CONFIG_DIR", ".claude"),
+    guards=Guards(
+        ".claude/settings.json",
+        _EVENTS,
+        '"$CLAUDE_PROJECT_DIR/{path}"',
+        {"type": "command", "timeout": dialect.GUARD_SECONDS},
+        also_run_by="Devin Desktop and Cursor can run Claude Code's hooks too. There one fires twice while they also "
+        "have their own.",
+    ),
+    denials=Denials(".claude/settings.json", "A script that Claude Code runs can still read these files.", _denials),
+    hides_agents_md=_OWN_FILES,
+    acts_on_in_skills={r"(?<!\\)\$\d+(?!\w)": r"\\\g<0>", r"(?<!\S)!`(?=[^`\n]+`)": r"\\\g<0>", r"```!": "``` !"},
+    attaches_in=("block", "rule", "skill", "command"),
+    built_ins=_BUILT_INS.split(),
+    tools={
+        "shell": "Bash", "read": "Read", "write": "Write", "edit": "Edit", "grep": "Grep", "glob": "Glob",
+        "list": "Glob", "search": "WebSearch", "fetch": "WebFetch", "todo": "TaskCreate",
+        "ask": "AskUserQuestion",
+    },
+    mcp_tool="mcp__<server>__{}",
+)  # fmt: skip
+
 CLIENT = Client(
     "claude-code",
-    Files(
-        "claude",
-        "Start Claude Code in the workspace; `/memory` lists the rules that it loaded.",
-        skills=".claude/skills",
-        rules=Rules(".claude/rules", ".md", _header),
-        user_folder=("CLAUDE_CONFIG_DIR", ".claude"),
-        hides_agents_md=("CLAUDE.md", ".claude/CLAUDE.md"),
-        runs_in_skills=r"(?m)(?:^|\s)!`|^```!",
-    ),
+    _FILES,
     Server(
         lambda: os.path.join(places.folder("CLAUDE_CONFIG_DIR", "~"), ".claude.json"),
         extra={"type": "stdio"},

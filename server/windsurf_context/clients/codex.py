@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from windsurf_context.clients import dialect, places, shells
-from windsurf_context.clients.interface import Client, Event, Files, Hooks, Listener, Server
+from windsurf_context.clients.interface import Client, Denials, Event, Files, Guards, Hooks, Listener, Server, Values
 
 _AGENTS_MD = ("AGENTS.override.md", "AGENTS.md")
 _AGENTS_MD_BYTES = 32 * 1024
+_LIMIT = "project_doc_max_bytes"
 
 
 def _user(name: str = "") -> str:
@@ -46,15 +47,66 @@ def _skills(start: str) -> list[str]:
     return [os.path.join(step, ".agents/skills") for step in (os.path.expanduser("~"), *places.way_up(start, ".git"))]
 
 
+def _context(size: int | None, manual: Sequence[str], own: Values) -> Values:
+    if not size or size <= _AGENTS_MD_BYTES or _LIMIT in own:
+        return {}
+    return {_LIMIT: (size // _AGENTS_MD_BYTES + 2) * _AGENTS_MD_BYTES}  # With room for the files of sub-folders.
+
+
+def _denials(globs: Sequence[str], own: Values, everywhere: bool) -> Values | None:
+    paths = [path for glob in globs for path in ([f"{glob}**"] if glob[-1] == "/" else [glob, f"{glob}/**"])]
+    denied = {"filesystem": {":workspace_roots": {path: "deny" for path in paths if not path.endswith("**/**")}}}
+    chosen, profiles = own.get("default_permissions"), own.get("permissions")
+    if isinstance(chosen, str) and isinstance(profiles, dict) and chosen in profiles:
+        return {"permissions": {chosen: denied}}
+    if chosen or "sandbox_mode" in own:
+        return None
+    return {"default_permissions": "windsurf", "permissions": {"windsurf": {"extends": ":workspace", **denied}}}
+
+
+AGENTS_MD = Files(
+    "agents",
+    "AGENTS.md",
+    "agents",
+    "Start Codex, or another reader of AGENTS.md, in the workspace.",
+    skills=".agents/skills",
+    servers=".codex/config.toml",
+    overrides_agents_md=_AGENTS_MD[0],
+    nested_agents_md="from_there",
+    agents_md_bytes=(_LIMIT, _AGENTS_MD_BYTES),
+    manual_skill={"agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n"},
+    tools={
+        **dict.fromkeys(("shell", "read", "grep", "glob", "list"), "exec_command"),
+        "write": "apply_patch", "edit": "apply_patch", "search": "web_search", "fetch": "web_search",
+        "todo": "update_plan",
+    },
+    mcp_tool="mcp__<server>__{}",
+)  # fmt: skip
+_TOOLS = {"write_code": "apply_patch", "run_command": "Bash", "mcp_tool_use": "mcp__.*"}
+_FILES = AGENTS_MD._replace(
+    target="codex",
+    title="Codex",
+    next_step="Start Codex in the workspace, and trust the folder: it reads a project's settings only then.",
+    context=(".codex/config.toml", _context),
+    guards=Guards(
+        ".codex/hooks.json",
+        dialect.cascade_events("PreToolUse", "PostToolUse", _TOOLS, "UserPromptSubmit", "Stop"),
+        '"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"/{from_git_root}',
+        {"type": "command", "timeout": dialect.GUARD_SECONDS},
+        approval="Codex skips these hooks until you trust them: start it, type /hooks, and approve each.",
+    ),
+    denials=Denials(
+        ".codex/config.toml",
+        "Codex denies these files to every command, builds and tests too, in a permission profile that replaces your "
+        "default one here. A `sandbox_mode` in your settings, or --sandbox, turns the profile off.",
+        _denials,
+        binds_commands=True,
+    ),
+)
+
 CLIENT = Client(
     "codex",
-    Files(
-        "agents",
-        "Start Codex, or another reader of AGENTS.md, in the workspace.",
-        skills=".agents/skills",
-        agents_md_bytes=_AGENTS_MD_BYTES,
-        manual_skill={"agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n"},
-    ),
+    _FILES,
     Server(lambda: _user("config.toml"), "mcp_servers"),
     Hooks(
         lambda: _user("hooks.json"),

@@ -18,9 +18,14 @@ CLIENT = Client(
     "vscode",
     Files(
         "copilot",
+        "GitHub Copilot",
+        "copilot",
         "Open the workspace in VS Code; Copilot Chat lists the instructions that it used under its references.",
         skills=".github/skills",
         rules=Rules(".github/instructions", ".instructions.md", _header),
+        servers=".vscode/mcp.json",
+        also_reads=(".claude/rules", ".claude/skills", ".agents/skills"),
+        nested_agents_md="never",
     ),
     Server(lambda: places.application("Code", "User", "mcp.json"), "servers", {"type": "stdio"}),
 )

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from windsurf_context.clients.interface import Event
+from windsurf_context.clients.interface import Event, Listener
 
+GUARD_SECONDS = 600  # Cascade set no limit on a hook.
 SECONDS = 10
 """How long a client is to wait for our hook."""
 UNCAPPED = 48_000
@@ -30,3 +31,16 @@ def event(told: Mapping[str, Any], reads: Sequence[str], writes: Sequence[str]) 
 
 def reply(event_name: str, text: str) -> dict[str, object]:
     return {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": text}}
+
+
+def cascade_events(
+    before: str, after: str, tools: Mapping[str, str], prompt: str, stop: str
+) -> dict[str, list[Listener]]:
+    """The listeners for each of Cascade's events. `tools` has a matcher for each of its actions."""
+    moments = {"pre": before, "post": after}
+    return {
+        **{f"{when}_{action}": [Listener(moments[when], tools[action])] for when in moments for action in tools},
+        "pre_user_prompt": [Listener(prompt)],
+        "post_cascade_response": [Listener(stop)],
+        "post_cascade_response_with_transcript": [Listener(stop)],
+    }

@@ -7,7 +7,18 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from windsurf_context.clients import dialect, places, shells
-from windsurf_context.clients.interface import Client, Event, Hooks, Listener, Server
+from windsurf_context.clients.interface import (
+    Client,
+    Commands,
+    Denials,
+    Event,
+    Files,
+    Guards,
+    Hooks,
+    Listener,
+    Server,
+    Values,
+)
 
 _EVENTS = {"SessionStart": "SessionStart", "BeforeAgent": "UserPromptSubmit", "AfterTool": "PostToolUse"}
 
@@ -59,10 +70,61 @@ def _skills(start: str) -> list[str]:
     return [os.path.join(home, name, "skills") for home in (start, _home()) for name in (".gemini", ".agents")]
 
 
+def _command(marker: str, description: str, prompt: str) -> str:
+    # A JSON string is a TOML one too, and a literal string keeps the prompt as it was typed.
+    summary = json.dumps(description, ensure_ascii=False)
+    return f"# {marker}\ndescription = {summary}\nprompt = '''\n{prompt}\n'''\n"
+
+
+def _context(size: int | None, manual: Sequence[str], own: Values) -> Values:
+    has_names = isinstance(own.get("context"), dict) and "fileName" in own["context"]
+    names = {"context": {"fileName": ["AGENTS.md"] if has_names else ["GEMINI.md", "AGENTS.md"]}}
+    return (names if size is not None else {}) | ({"skills": {"disabled": list(manual)}} if manual else {})
+
+
+_BUILT_INS = """
+    about agents auth bug chat clear commands compress copy directory docs editor exit extensions help hooks ide init
+    mcp memory model permissions plan policies privacy quit restore resume rewind settings setup-github shells skills
+    stats tasks theme tools upgrade vim
+"""
+_TOOLS = {
+    "read_code": "^read_file$",
+    "write_code": "^(write_file|replace)$",
+    "run_command": "^run_shell_command$",
+    "mcp_tool_use": "^mcp_",
+}
+_FILES = Files(
+    "gemini",
+    "Gemini CLI",
+    "gemini",
+    "Start Gemini CLI in the workspace, and trust the folder: it reads a project's settings only then.",
+    skills=".gemini/skills",
+    servers=".gemini/settings.json",
+    commands=Commands(".gemini/commands", ".toml", _command, r"[!@]\{|\{\{args\}\}|'''|[\x00-\x08\x0b-\x1f\x7f]"),
+    also_reads=(".agents/skills",),
+    context=(".gemini/settings.json", _context),
+    guards=Guards(
+        ".gemini/settings.json",
+        dialect.cascade_events("BeforeTool", "AfterTool", _TOOLS, "BeforeAgent", "AfterAgent"),
+        "{path}",
+        {"type": "command", "timeout": dialect.GUARD_SECONDS * 1000},
+    ),
+    denials=Denials(".geminiignore", "A command that Gemini CLI runs can still read these files."),
+    attaches_in=("block",),
+    built_ins=_BUILT_INS.split(),
+    tools={
+        "shell": "run_shell_command", "read": "read_file", "write": "write_file", "edit": "replace",
+        "grep": "grep_search", "glob": "glob", "list": "list_directory", "search": "google_web_search",
+        "fetch": "web_fetch", "todo": "write_todos", "ask": "ask_user",
+    },
+    mcp_tool="mcp_<server>_{}",
+)  # fmt: skip
+
 CLIENT = Client(
     "gemini",
-    server=Server(_settings),
-    hooks=Hooks(
+    _FILES,
+    Server(_settings),
+    Hooks(
         _settings,
         (Listener("SessionStart"), Listener("BeforeAgent"), Listener("AfterTool", "^(read_file|write_file|replace)$")),
         _handler,

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 Mode = Literal["always", "files", "described", "manual"]
+Tool = Literal["shell", "read", "write", "edit", "grep", "glob", "list", "search", "fetch", "todo", "ask"]
+Values = dict[str, Any]
 Moment = Literal["start", "prompt", "read", "write"]
 
 
@@ -14,6 +16,7 @@ class Applies(NamedTuple):
     globs: Sequence[str] = ()
     description: str = ""
     name: str = ""
+    is_workflow: bool = False
 
 
 class Rules(NamedTuple):
@@ -23,25 +26,94 @@ class Rules(NamedTuple):
     """The lines of a rule's frontmatter, or None if it has to be a skill."""
 
 
+class Commands(NamedTuple):
+    """Its slash commands, where a skill cannot be kept from starting by itself."""
+
+    folder: str
+    suffix: str
+    render: Callable[[str, str, str], str]
+    """The file, from a marker, a description and a prompt."""
+    cannot_hold: str
+    """A pattern for text that it would act on in a prompt, and that has no escape."""
+
+
+class Guards(NamedTuple):
+    """How it runs a project's hooks."""
+
+    file: str
+    events: Mapping[str, Sequence["Listener"]]
+    """By Cascade's event."""
+    script: str
+    """A file of the project as a shell word, from its `{path}` or its path `{from_git_root}`."""
+    handler: Mapping[str, object]
+    grouped: bool = True
+    frame: Mapping[str, object] = {}
+    also_run_by: str = ""
+    approval: str = ""
+
+
+class Denials(NamedTuple):
+    """How it is kept from reading files."""
+
+    file: str
+    caveat: str
+    entries: Callable[[Sequence[str], Values, bool], Values | None] | None = None
+    """The settings for these globs, given the user's own and whether they are for every project. None if the user's
+    rule them out. Without this, `file` is an ignore file."""
+    binds_commands: bool = False
+
+
 class Files(NamedTuple):
     """The files that it reads in a project."""
 
     target: str
+    title: str
+    mark: str
+    """Its name in a marker. Targets that write the same files share one."""
     next_step: str
     skills: str
+    servers: str
+    """Where a project's MCP servers are set up."""
     rules: Rules | None = None
     """Without a rules folder, what is always on goes into AGENTS.md."""
+    commands: Commands | None = None
+    lone_skills: Rules | None = None
+    """Another place for a skill that is one file."""
+    also_reads: tuple[str, ...] = ()
+    """Other agents' folders."""
     user_folder: tuple[str, str] | None = None
     """The variable that names the user's own settings folder, and that folder's name in a project and in the home."""
+    guards: Guards | None = None
+    denials: Denials | None = None
+    context: tuple[str, Callable[[int | None, Sequence[str], Values], Values]] | None = None
+    """A settings file and what it must hold, given the bytes of the root's AGENTS.md (None if no AGENTS.md is needed),
+    the skills that must not start by themselves, and the user's own settings."""
     hides_agents_md: tuple[str, ...] = ()
     """Files beside which it reads AGENTS.md only through an `@` import."""
-    agents_md_bytes: int | None = None
+    overrides_agents_md: str | None = None
+    nested_agents_md: Literal["always", "from_there", "never"] = "always"
+    """When it reads the AGENTS.md of a sub-folder."""
+    agents_md_bytes: tuple[str, int] | None = None
+    """The setting that limits how much of it is read, and its default."""
     manual_skill: Mapping[str, str] = {}
     """The files that keep a skill from starting by itself, where its frontmatter does not."""
-    runs_in_skills: str | None = None
-    """A pattern for text that it runs when a skill starts."""
+    acts_on_in_skills: Mapping[str, str] = {}
+    """Patterns for text that it runs or fills in when a skill starts, each with its escape."""
+    attaches_in: tuple[str, ...] = ()
+    """The forms of exported file in which `@path` loads that file."""
+    built_ins: Sequence[str] = ()
+    tools: Mapping[Tool, str] = {}
+    mcp_tool: str = "MCP:{}"
     bare_globs_float: bool = False
     """It may match a glob with no slash at any depth."""
+
+    @property
+    def own_folders(self) -> list[str]:
+        return [self.skills, *(kind.folder for kind in (self.rules, self.commands, self.lone_skills) if kind)]
+
+    @property
+    def folders(self) -> list[str]:
+        return [*self.own_folders, *self.also_reads]
 
 
 class Server(NamedTuple):

@@ -1,26 +1,45 @@
 """The marks that tell exported text from the user's own, with no help from the store."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from windsurf_context.core.model import digest
-
 _UNSEALED = "0" * 16
-_TOKEN = re.compile(r"windsurf-context:([a-z+]{1,60}):([0-9a-f]{16})")
-_ORIGIN = re.compile(r" from (\S+)")
-_BLOCK_START = re.compile(rf"^<!-- begin {_TOKEN.pattern} .*$", re.MULTILINE)
+_TOKEN = re.compile(r"windsurf-context:([a-z0-9+]{1,60}):([0-9a-f]{16})")
+_ORIGINS = re.compile(r"(?: from (\S+))?(?: at (\S+))? \(.*-->")
+_BLOCK_START = re.compile(rf"^(?:# )?<!-- begin {_TOKEN.pattern} .*$", re.MULTILINE)
 _BLOCK_END = "<!-- end windsurf-context -->"
 _GENERATED = re.compile(rf"^<!-- generated {_TOKEN.pattern} ", re.MULTILINE)
 
 
+class Origin(NamedTuple):
+    """What an exported text was made from."""
+
+    source: str
+    """The source's path, or for a shared one its scope and name. Memories are not named."""
+    version: str = ""
+    """A hash of the source's text."""
+    text: str = ""
+    """The exported text itself, where the marker gives no version."""
+
+
+NO_ORIGIN = Origin("", "0")
+"""For a file that holds none of the user's words."""
+
+
 class Seal(NamedTuple):
     groups: frozenset[str]
-    """What had to be asked for to write this: the target, and any of `memories`, `global` and `enterprise`."""
+    """What had to be asked for to write this: the target, and the likes of `memories`, `global` and `hooks`."""
     intact: bool
-    sources: tuple[str, ...] = ()
-    """The paths of the files that it was made from."""
+    origins: tuple[Origin, ...] = ()
+    bundle: str | None = None
+    """Names the files that only make sense together, such as a skill's."""
+
+    @property
+    def sources(self) -> list[str]:
+        return [origin.source for origin in self.origins if origin.source]
 
 
 def token(groups: Iterable[str]) -> str:
@@ -28,19 +47,26 @@ def token(groups: Iterable[str]) -> str:
     return f"windsurf-context:{'+'.join(sorted(groups))}:{_UNSEALED}"
 
 
-def _origin(sources: Iterable[str]) -> str:
-    listed = ",".join(map(quote, sources))
-    return f" from {listed}" if listed else ""
+def _naming(origins: Sequence[Origin]) -> str:
+    sources = ",".join(quote(origin.source) for origin in origins)
+    versions = ",".join(origin.version for origin in origins)
+    return (f" from {sources}" if sources else "") + (f" at {versions}" if versions else "")
 
 
-def comment(groups: Iterable[str], sources: Iterable[str]) -> str:
-    return f"<!-- generated {token(groups)}{_origin(sources)} (once you edit this file, exports leave it alone) -->"
+def comment(groups: Iterable[str], origin: Origin) -> str:
+    return f"<!-- generated {token(groups)}{_naming([origin])} (once you edit this file, exports leave it alone) -->"
 
 
 def text_hash(text: str, place: str = "") -> str:
     """`place` ties the hash to a path, so that the user's copy of an exported file is theirs."""
+    from windsurf_context.core.model import digest  # Not at the top: the hook reads markers on each tool call.
+
     # Git changes line ends in a teammate's clone, and editors add a last newline. Neither is an edit.
     return digest(place, text.replace("\r\n", "\n").strip())[:16]
+
+
+def content_hash(content: bytes) -> str:
+    return text_hash(content.decode("latin-1"))
 
 
 def sealed(text: str, place: str = "") -> str:
@@ -53,20 +79,26 @@ def read_seal(text: str, place: str = "") -> Seal | None:
     if found is None:
         return None
     unsealed = text.replace(found[0], found[0].replace(found[2], _UNSEALED))
-    origin = _ORIGIN.match(text, found.end())
-    sources = tuple(map(unquote, origin[1].split(","))) if origin else ()
-    return Seal(frozenset(found[1].split("+")), text_hash(unsealed, place) == found[2], sources)
+    named = _ORIGINS.match(text, found.end())
+    origins = _read_origins(named[1] or "", named[2] or "", text[named.end() :]) if named else ()
+    return Seal(frozenset(found[1].split("+")), text_hash(unsealed, place) == found[2], origins)
+
+
+def _read_origins(sources: str, versions: str, below: str) -> tuple[Origin, ...]:
+    text = below.removesuffix(_BLOCK_END)
+    pairs = zip_longest(sources.split(","), versions.split(","), fillvalue="")
+    return tuple(Origin(unquote(source), version, "" if version else text) for source, version in pairs)
 
 
 def is_generated(body: str) -> bool:
     return _GENERATED.match(body.lstrip()) is not None
 
 
-def block(content: str, groups: Iterable[str], sources: Iterable[str]) -> str:
-    """A managed block, for a file that is shared with the user."""
+def block(content: str, groups: Iterable[str], origins: Sequence[Origin], prefix: str = "") -> str:
+    """A managed block, for a file that is shared with the user. `prefix` makes comments of its marks."""
     content = content.replace(_BLOCK_END, _BLOCK_END.replace("end", "(end)"))
-    start = f"<!-- begin {token(groups)}{_origin(sources)} (write your own text outside this block) -->"
-    return sealed(f"{start}\n{content}\n{_BLOCK_END}")
+    start = f"<!-- begin {token(groups)}{_naming(origins)} (write your own text outside this block) -->"
+    return sealed(f"{prefix}{start}\n{content}\n{prefix}{_BLOCK_END}")
 
 
 def find_block(text: str) -> tuple[int, int] | None:

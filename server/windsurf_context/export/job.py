@@ -1,4 +1,4 @@
-"""What the targets share: the records to export, the files they become, and what is lost on the way."""
+"""One target's export: the records, the places and files that they get, and what is lost on the way."""
 
 import os
 import posixpath
@@ -7,17 +7,20 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
-from urllib.parse import unquote
+from typing import Literal, NamedTuple
 
 from windsurf_context.clients import TARGETS
 from windsurf_context.clients.interface import Files
 from windsurf_context.core.credentials import MARKER
+from windsurf_context.core.files import link_as_text
+from windsurf_context.core.markers import Origin
 from windsurf_context.core.model import Record, Source, Target, digest
-from windsurf_context.core.wording import counted, some_of
+from windsurf_context.core.wording import counted
 
-_WINDSURF_PATH = re.compile(r"\.(?:windsurf|devin)[/\\](?:[\w./\\*-]*[\w/*])?")
-_RELATIVE_LINK = re.compile(r"\]\(([^\s():#/][^\s():#]{0,300})[)# ]")
+CARRIED_SUFFIX = "-files"
+"""`.windsurf/x` goes to `.claude-files/x`: at the same depth, which scripts rely on, and where no agent loads it."""
+
+Form = Literal["native", "block", "rule", "skill", "command", "file"]
 
 
 class Output(NamedTuple):
@@ -26,19 +29,50 @@ class Output(NamedTuple):
     source: str | None = None
     executable: bool = False
     bundle: str | None = None
-    """A folder whose files are written together, or not at all if an essential one is in conflict."""
+    """Its files are written together, or not at all if an essential one is in conflict."""
     essential: bool = False
+    exact: bool = False
+    """Its line ends and its run bit matter."""
+    origin: Origin | None = None
+    """For a manifest, unless the file is a plain copy out of its skill."""
 
 
 class Block(NamedTuple):
     text: str
-    sources: tuple[str, ...] = ()
+    groups: tuple[str, ...]
+    origins: tuple[Origin, ...] = ()
+
+
+class Place(NamedTuple):
+    """Where a target finds a source."""
+
+    source: Source
+    path: str
+    form: Form
+    readers: list[Files]
+    """Each target that gets it from here. The first writes it."""
+    name: str = ""
 
 
 class Loss(NamedTuple):
     path: str
     code: str
     message: str
+
+
+class Leftover(NamedTuple):
+    path: str
+    reason: str
+    message: str
+
+
+class Repair(NamedTuple):
+    path: str
+    within: str
+    """The repaired text, in which `line` counts from 0. Its own place in the file is known only at the end."""
+    line: int
+    before: str
+    after: str
 
 
 def privacy(source: Source) -> str | None:
@@ -62,81 +96,65 @@ class Job:
     workspace: str
     records: list[Record]
     asked: frozenset[str]
-    """Which of `memories`, `global` and `enterprise` were asked for."""
-    for_user: bool = False
-    """The files go to the user's own folder, which is no repository."""
+    """Which of `memories`, `global`, `enterprise`, `hooks` and `ignore` were asked for."""
+    setup: list[Source] = field(default_factory=list)
+    user_folder: str | None = None
+    """Set if the files go to the user's own folder, which is no repository."""
     reserved: set[str] = field(default_factory=set)
     """Paths, in lower case, that no new file may take."""
+    places: dict[str, Place] = field(default_factory=dict)
+    """By the source's path."""
     outputs: dict[str, Output] = field(default_factory=dict)
     blocks: dict[str, Block | None] = field(default_factory=dict)
     """The managed block of each shared file, or None where there should be none."""
     losses: list[Loss] = field(default_factory=list)
-    native: list[str] = field(default_factory=list)
-    """Sources that the target reads where they are."""
+    repairs: list[Repair] = field(default_factory=list)
+    refused: list[Leftover] = field(default_factory=list)
+    """What of the hooks and ignore files this target does not get."""
 
     @property
     def client(self) -> Files:
         return TARGETS[self.target]
 
+    @property
+    def home(self) -> str:
+        return "" if self.user_folder else self.client.skills.partition("/")[0]
+
     def folder(self, in_project: str) -> str:
-        return in_project.partition("/")[2] if self.for_user else in_project
+        return in_project.partition("/")[2] if self.user_folder else in_project
+
+    def spelled(self, path: str) -> str:
+        """An exported file's path, as an agent in a workspace would open it."""
+        return posixpath.join(self.user_folder or "", path)
+
+    def add(self, outputs: Iterable[Output]) -> None:
+        self.outputs |= {output.path: output for output in outputs}
 
     def lose(self, source: Source, code: str, message: str) -> None:
         self.losses.append(Loss(source.path, code, message))
 
     def groups(self, source: Source) -> list[str]:
-        return [self.target, *filter(None, [privacy(source)])]
+        return [self.client.mark, *filter(None, [privacy(source)])]
 
     def on_disk(self, path: str) -> Path:
         return Path(self.workspace, path)
 
-    def claim(self, source: Source, template: str) -> str:
-        """A name that fills the template's `{}` with a path that nothing else has."""
-        own = source.name if source.kind != "agents" else f"{source.directory} {source.name}"
-        folder = source.directory or source.path.rpartition("/")[0].rpartition("/")[2].removesuffix("s")
-        apart = privacy(source) or (folder if source.kind == "rule" or source.directory else source.kind)
-        for name in (slug(own), f"{slug(own, 40)}-{slug(apart, 20)}", f"{slug(own)}-{digest(source.path)[:6]}"):
-            if template.format(name).lower() not in self.reserved:
-                break
-        self.reserved.add(template.format(name).lower())
-        if name != slug(own):
-            self.lose(source, "renamed", f"Another source has its name, so it is exported as {name}.")
-        return name
+    def unlinked(self, path: str) -> str:
+        """Where it leads, if it is a link that git checked out as text."""
+        target = link_as_text(str(self.on_disk(path)))
+        return posixpath.normpath(posixpath.join(posixpath.dirname(path), target)) if target else path
 
-    def leave_in_place(self, record: Record) -> None:
-        self.native.append(record.source.path)
-        if left := len(record.items) - len(record.kept):
-            message = f"The tool reads this file itself, with the {counted(left, 'item')} that you excluded."
-            self.lose(record.source, "excluded_still_read", message)
+    def real(self, path: str) -> str:
+        return os.path.realpath(self.on_disk(self.unlinked(path)))
 
-    def report_links(self, record: Record, new_path: str) -> None:
-        """Notes the relative links that lead to a file today, and would not from the exported file."""
+    def report_screening(self, record: Record) -> None:
         source = record.source
-        own_files = {file.path for file in source.support}
-        broken = []
-        for link in dict.fromkeys(_RELATIVE_LINK.findall(record.text)):
-            old, new = (self.on_disk(posixpath.dirname(path)) / unquote(link) for path in (source.path, new_path))
-            old_target, new_target = os.path.normpath(old), os.path.normpath(new)
-            if old_target != new_target and posixpath.normpath(link) not in own_files and os.path.isfile(old_target):
-                broken.append(link)
-        if broken:
-            self.lose(source, "relative_link", f"From {new_path}, these links need a new path: {some_of(broken, 8)}.")
-
-    def report_content(self, records: Iterable[Record]) -> None:
-        """Notes each redaction, and each path that would break once Windsurf's folder is deleted."""
-        exported = {output.source: output.path for output in self.outputs.values()}
-        for record in records:
-            source = record.source
+        if "secret" in dict(source.warnings):
             support = (file.content.decode(errors="ignore") for file in source.support)
             text = "\n".join([source.name, source.description, *source.globs, record.text, *support])
-            if "secret" in dict(source.warnings) and (redactions := text.count(MARKER)):
+            if redactions := text.count(MARKER):
                 message = f"{counted(redactions, 'credential')} became {MARKER}. Refer to a variable instead."
                 self.lose(source, "redacted", message)
-            for path in dict.fromkeys(_WINDSURF_PATH.findall(text)):
-                remedy = f"That file is exported as {exported[path]}." if path in exported else "Reword that mention."
-                self.lose(
-                    source, "windsurf_path", f"It mentions {path}, which breaks once that folder is deleted. {remedy}"
-                )
-            for code, message in source.warnings:
-                if code in ("support_file", "hidden_text"):
-                    self.lose(source, code, message)
+        for code, message in source.warnings:
+            if code in ("support_file", "hidden_text"):
+                self.lose(source, code, message)

@@ -2,20 +2,28 @@
 
 import base64
 import json
+from collections.abc import Iterator
 
 from windsurf_context.core import markers
+from windsurf_context.core.markers import Origin
 from windsurf_context.core.model import Item, Record, digest
 from windsurf_context.export.job import Job
 
-SUFFIX = ".jsonl"
+SUFFIXES = {"jsonl": ".jsonl"}
 FORMAT = 1
 
 
 def render(job: Job) -> str:
-    job.report_content(job.records)
     mark = markers.token({job.target, *job.asked})
     lines = (_line(record, item) | {"generated": mark} for record in job.records for item in record.kept)
     return "".join(json.dumps(line) + "\n" for line in lines)
+
+
+def origins(exported: str) -> Iterator[Origin]:
+    for line in map(json.loads, filter(str.strip, exported.split("\n"))):
+        yield Origin(line["path"], text=line["text"])
+        for file in line["support_files"]:
+            yield Origin(line["path"], markers.content_hash(base64.b64decode(file["base64"])))
 
 
 def next_step(job: Job, path: str) -> str:

@@ -3,17 +3,19 @@
 import json
 import os
 import shlex
+from collections.abc import Iterator
+from typing import Any
 
 from windsurf_context.core import markers
 from windsurf_context.core.files import Refusal, read_text
+from windsurf_context.core.markers import Origin
 from windsurf_context.core.model import Item, Record, digest
 from windsurf_context.export.job import Job, Loss, privacy, slug
 
-SUFFIX = ".mnemo.json"
+SUFFIXES = {"mnemo": ".mnemo.json", "mnemo2": ".mnemo2.json"}
 
 
 def render(job: Job) -> str:
-    job.report_content(job.records)
     project = _project(job)
     if project is None:
         project = slug(os.path.basename(job.workspace))
@@ -37,13 +39,32 @@ def render(job: Job) -> str:
         "observations": [_observation(record, item, project, session) for record, item in items],
         "prompts": [],
     }
-    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    return (
+        json.dumps(_for_second_version(document) if job.target == "mnemo2" else document, indent=2, ensure_ascii=False)
+        + "\n"
+    )
+
+
+def _for_second_version(document: dict[str, Any]) -> dict[str, Any]:
+    for session in document["sessions"]:
+        session |= {"session_id": session.pop("id"), "project_id": session.pop("project"), "is_deleted": False}
+    for observation in document["observations"]:
+        ref = f"mnemo://{observation.pop('project')}/observations/{observation.pop('sync_id')}"
+        observation |= {"ref": ref, "revision_count": 1, "duplicate_count": 1, "is_deleted": False}
+    return document | {"version": "mnemo/1"}
+
+
+def origins(exported: str) -> Iterator[Origin]:
+    for observation in json.loads(exported)["observations"]:
+        text, _, facts = observation["content"].rpartition("\n\nSource: ")
+        yield Origin(facts.partition("\n")[0], text=text)
 
 
 def next_step(job: Job, path: str) -> str:
+    other = "mnemo before version 2 needs `mnemo`" if job.target == "mnemo2" else "mnemo 2 needs `mnemo2`"
     return (
         f"Run `mnemo import {shlex.quote(path)}`. mnemo never updates an observation, "
-        "so an item that you edit later arrives as a second one."
+        f"so an item that you edit later arrives as a second one. As the target, {other}."
     )
 
 

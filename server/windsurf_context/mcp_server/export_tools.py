@@ -2,29 +2,82 @@
 
 from typing import Annotated
 
-from mcp.server.mcpserver import Context
+from mcp.server.mcpserver import Context, Elicit, ElicitationResult, Resolve
 from mcp.types import CallToolResult
-from pydantic import Field
+from pydantic import BaseModel, Field
 
+from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import Detail, Target
 from windsurf_context.mcp_server import arguments as a
-from windsurf_context.mcp_server.session import paged, request_of
+from windsurf_context.mcp_server.session import can_ask, paged, request_of
 from windsurf_context.service import exporting
 from windsurf_context.service.results.exporting import Exported
+
+_Targets = Annotated[Target | list[Target], Field(description="`claude` is Claude Code. Name all agents in one call.")]
+
+
+class HooksConsent(BaseModel):
+    confirm: bool = Field(default=False, title="Set up these hooks")
+
+
+def _options(
+    target: _Targets,
+    include_memories: bool,
+    include_hooks: bool,
+    include_ignore: bool,
+    verbatim: bool,
+    prune: bool,
+    detail: Detail,
+) -> exporting.Options:
+    targets = [target] if isinstance(target, str) else target
+    return exporting.Options(targets, include_memories, include_hooks, include_ignore, verbatim, prune, detail)
+
+
+def _question(
+    ctx: Context,
+    options: Annotated[exporting.Options, Resolve(_options)],
+    workspace: a.Workspace,
+    write: bool,
+    include_global: bool,
+    include_enterprise: bool,
+) -> str | None:
+    """Runs again in each round of a question, so it must not write."""
+    if not (write and options.include_hooks and can_ask(ctx)):
+        return None
+    request = request_of(ctx, workspace, include_global, include_enterprise)
+    request.settings.require_writable()
+    return exporting.prepare(request, options).hooks_question()
+
+
+def _ask(question: Annotated[str | None, Resolve(_question)]) -> Elicit[HooksConsent] | None:
+    return Elicit(question, HooksConsent) if question else None
 
 
 def export_context(
     ctx: Context,
-    target: Annotated[Target, Field(description="`claude` is Claude Code; `agents` is AGENTS.md (Codex and others).")],
+    options: Annotated[exporting.Options, Resolve(_options)],
+    question: Annotated[str | None, Resolve(_question)],
+    answer: Annotated[ElicitationResult[HooksConsent], Resolve(_ask)],
+    target: _Targets,
     workspace: a.Workspace = None,
     write: Annotated[bool, Field(description="Write the files. Default: a dry run.")] = False,
     include_memories: Annotated[bool, Field(description="Also Memories and AGENTS.local.md, git-ignored.")] = False,
+    include_hooks: Annotated[bool, Field(description="Also hooks. They run code: show the user first.")] = False,
+    include_ignore: Annotated[bool, Field(description="Also ignore files, as read denials.")] = False,
+    verbatim: Annotated[bool, Field(description="Make no repairs.")] = False,
+    prune: Annotated[bool, Field(description="Also remove last copies. Only if the user asks.")] = False,
     detail: Annotated[Detail, Field(description="`full` adds each file's diff.")] = "summary",
     include_global: a.IncludeGlobal = False,
     include_enterprise: a.IncludeEnterprise = False,
     cursor: a.Cursor = None,
 ) -> Annotated[CallToolResult, Exported]:
-    """Turn the imported context into another tool's own files. Import first. Show the user the dry run and its
-    `losses`, then repeat with `write`. Never overwrites a file that it did not write or that was edited."""
+    """Turn the imported context into other agents' own files. Import first. Show the user the dry run, its `losses`
+    and `leftovers`, then repeat with `write`. Never overwrites a file that it did not write or that was edited."""
+    if question and not (answer.action == "accept" and answer.data.confirm):
+        raise ContextError(
+            "The user declined the hooks, so nothing was written.",
+            "Do not ask again; offer to export without `include_hooks`.",
+            code="declined",
+        )
     request = request_of(ctx, workspace, include_global, include_enterprise)
-    return paged(ctx, cursor, exporting.export, request, target, write, include_memories, detail)
+    return paged(ctx, cursor, exporting.export, request, options, write)

@@ -2,8 +2,11 @@
 
 from typing import NotRequired
 
+from typing_extensions import TypedDict
+
 from windsurf_context.core.model import FileAction, Target
 from windsurf_context.service.results import Paged, PathWarning, Text
+from windsurf_context.service.results.importing import Counts
 
 
 class FileEntry(Text):
@@ -14,9 +17,38 @@ class FileEntry(Text):
     diff: NotRequired[str]
 
 
+class RepairEntry(TypedDict):
+    path: str
+    line: int
+    before: str
+    after: str
+
+
+class LeftoverEntry(TypedDict):
+    path: str
+    reason: str
+    message: str
+
+
+class CarriedHook(TypedDict):
+    path: str
+    event: str
+    command: str
+
+
 class Exported(Paged):
     workspace: str
     target: Target
+    targets: list[Target]
     written: bool
+    safe_to_delete: bool
+    hooks: list[CarriedHook]
     losses: list[PathWarning]
+    leftovers: list[LeftoverEntry]
     files: list[FileEntry]
+    repairs: list[RepairEntry]
+
+
+class Migrated(Exported):
+    import_id: int | None
+    counts: Counts

@@ -1,0 +1,105 @@
+"""The folder that an export goes to, and what earlier exports left in it."""
+
+import os
+import posixpath
+import stat
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from windsurf_context.core import markers
+from windsurf_context.core.errors import cause
+from windsurf_context.core.markers import Seal
+from windsurf_context.core.settings import is_within
+from windsurf_context.export import manifests
+from windsurf_context.export.mentions import in_brand_folder
+
+FOREIGN = "It was not written by an export, so it is left alone. Rename it, or exclude the source."
+_LARGEST = 512 * 1024 * 1024
+
+
+class Blocked(Exception):
+    """Why a path cannot be used."""
+
+
+class Destination:
+    """A folder that exports are written under. If it is `confined`, no link may lead out of it."""
+
+    def __init__(self, root: Path, *, confined: bool, gated: Collection[tuple[int, int]] = ()) -> None:
+        """`gated` has the device and inode of each global and enterprise file, which a link may have put in here."""
+        self._gated = gated
+        self.root = root
+        self._confined = confined
+
+    def real(self, path: str) -> Path:
+        real = Path(os.path.realpath(self.root / path))
+        if self._confined and (not is_within(str(real), str(self.root)) or ".git" in real.relative_to(self.root).parts):
+            raise Blocked("A link on its path leads out of the workspace. Replace the link with a folder or file.")
+        if self._confined and in_brand_folder(real.relative_to(self.root).as_posix()):
+            raise Blocked(
+                "A link on its path leads into Windsurf's own folder. Replace the link with a folder or file."
+            )
+        return real
+
+    def read(self, path: str, *, may_be_link: bool = False) -> bytes | None:
+        real = self.real(path)
+        if not may_be_link and os.path.islink(self.root / path):
+            raise Blocked("It is a link, so it is left alone. Remove the link to export here.")
+        try:
+            status = real.stat()
+            if not stat.S_ISREG(status.st_mode) or status.st_size > _LARGEST:
+                raise Blocked(FOREIGN)
+            if (status.st_dev, status.st_ino) in self._gated:
+                raise Blocked("It is one of your global or enterprise files, through a link, so it is left alone.")
+            return real.read_bytes()
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise Blocked(
+                f"Its path cannot be used: {cause(error)}. Clear the way, or check the permissions."
+            ) from None
+
+    def runs(self, path: str) -> bool:
+        return bool(self.real(path).stat().st_mode & stat.S_IXUSR)
+
+    def text(self, path: str, *, may_be_link: bool = False) -> str:
+        """Empty for a file that cannot be used, which a comparison reports."""
+        with suppress(Blocked):
+            return (self.read(path, may_be_link=may_be_link) or b"").decode("utf-8-sig", "replace")
+        return ""
+
+    def block_seal(self, path: str) -> Seal | None:
+        text = self.text(path, may_be_link=True)
+        span = markers.find_block(text)
+        return markers.read_seal(text[span[0] : span[1]]) if span else None
+
+    def files_under(self, folder: str) -> Iterator[str]:
+        with suppress(Blocked):
+            self.real(folder)
+            for parent, _, names in os.walk(self.root / folder):
+                yield from (Path(parent, name).relative_to(self.root).as_posix() for name in sorted(names))
+
+    def earlier_output(self, paths: Iterable[str], mark: str) -> dict[str, Seal]:
+        """What exports with this mark left among the paths, and what their manifests list."""
+        found: dict[str, Seal] = {}
+        for path in paths:
+            if path in found or not path.endswith((".md", ".mdc", ".toml", "/.gitignore", ".json")):
+                continue
+            text = self.text(path)
+            seal = markers.read_seal(text, path)
+            if seal and mark in seal.groups:
+                found[path] = seal = seal._replace(bundle=manifests.bundle_of(path))
+                if seal.intact and manifests.is_manifest(path):
+                    found[path] = seal._replace(origins=manifests.made_from(text))
+                    found |= self._listed_in(path, text, seal)
+        return found
+
+    def _listed_in(self, manifest: str, text: str, seal: Seal) -> dict[str, Seal]:
+        skill = markers.read_seal(self.text(posixpath.join(posixpath.dirname(manifest), "SKILL.md")))
+        source = skill.origins[0].source if skill and skill.origins else ""
+        found = {}
+        for path, expected, origin in manifests.listed(manifest, text, source):
+            with suppress(Blocked):
+                if (content := self.read(path)) is not None:
+                    found[path] = seal._replace(intact=markers.content_hash(content) == expected, origins=(origin,))
+        return found

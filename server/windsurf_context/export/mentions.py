@@ -1,0 +1,64 @@
+"""Paths in a text: those into Windsurf's folders, and those that start from the text's own folder."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from windsurf_context.windsurf.locations import BRANDS
+
+ANY_BRAND_PATH = re.compile(r"\.(?:windsurf|devin)[/\\](?:[\w./\\*-]*[\w/*])?")
+_ROOT = (
+    r"(?:\$\((?:git rev-parse --show-toplevel|pwd)\)"
+    r"|\$\{?(?:PWD|ROOT|(?:REPO|PROJECT|WORKSPACE)_(?:ROOT|DIR)|(?:DEVIN|CLAUDE)_PROJECT_DIR|GITHUB_WORKSPACE"
+    r"|ROOT_WORKSPACE_PATH|workspaceFolder)\}?)\"?/"
+)
+# After any other slash it may be a folder of the same name in another repository.
+_BRANDED = re.compile(
+    rf"(?:{_ROOT}|(?<![^\s(`])/|(?<![\w.~/\\$]))(?:\.[/\\])?((?:[\w.-]{{1,80}}[/\\]){{0,12}}\.(?:windsurf|devin)[/\\])",
+    re.ASCII,
+)
+_RELATIVE = re.compile(
+    r"(?:\]\(|^ {0,3}\[[^\]\n]{1,200}\]: *)(?:<([^<>\n:#/][^<>\n:#]{0,300})|([^\s():#/<][^\s():#]{0,300})(?![^\s)#]))"
+    r"|(?<![\w./\\$})-])(\.\.?/[\w./%-]{0,300}[\w/])",
+    re.MULTILINE,
+)
+_PATH_END = re.compile(r"(?<=\S)(?=[/\\]?(?![\w/\\-]|\.\w))", re.ASCII)
+_LONGEST_PATH = 260
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    path: str
+    """With forward slashes, and no escapes."""
+
+
+def in_brand_folder(path: str) -> bool:
+    return not set(BRANDS).isdisjoint(path.lower().split("/"))
+
+
+def branded(text: str) -> Iterator[list[Mention]]:
+    """For each path, all that it may be, longest first: names hold spaces, so only a look-up tells where one ends."""
+    if ".windsurf" in text or ".devin" in text:
+        for found in _BRANDED.finditer(text):
+            start = found.start(1)
+            line = text[start : start + _LONGEST_PATH].partition("\n")[0]
+            ends = [end.start() for end in _PATH_END.finditer(line, len(found[1]) + 1)]
+            yield [Mention(start, start + end, _plain(line[:end])) for end in reversed(ends)]
+
+
+def relative(text: str) -> Iterator[tuple[Mention, bool]]:
+    """Each link's target, and each path that starts with a dot, with whether it is a link."""
+    for found in _RELATIVE.finditer(text):
+        group = found.lastindex or 0
+        yield Mention(*found.span(group), _plain(found[group])), group < 3
+
+
+def joined(folder: str, path: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, path))
+
+
+def _plain(path: str) -> str:
+    return unquote(path).replace("\\", "/")

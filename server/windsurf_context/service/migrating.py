@@ -1,0 +1,74 @@
+"""An import and an export as one step, for one workspace or for every repository under a folder."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from windsurf_context.core.errors import ContextError
+from windsurf_context.core.model import Choices, Plan
+from windsurf_context.export.mentions import in_brand_folder
+from windsurf_context.service import Answer, Request, exporting, importing
+from windsurf_context.service.export_report import Prepared, report
+from windsurf_context.service.results.exporting import Migrated
+from windsurf_context.service.summaries import TRY_ELSEWHERE, nothing_found, steps_of
+from windsurf_context.service.views import counts
+from windsurf_context.windsurf.locations import BRANDS, NEVER_ENTERED
+
+
+class Migration(NamedTuple):
+    draft: importing.Draft
+    plan: Plan
+    export: Prepared
+
+    @property
+    def has_changes(self) -> bool:
+        return self.plan.has_changes or self.export.has_changes
+
+    @property
+    def has_drifted(self) -> bool:
+        return self.export.has_changes or self.export.has_conflicts
+
+    @property
+    def is_windsurfs(self) -> bool:
+        """False where all that was found, such as an AGENTS.md, may as well be another tool's."""
+        sources = (change.source for change in self.plan.changes if change.source.scope == "workspace")
+        return any(in_brand_folder(source.path) or source.kind in ("legacy", "setup") for source in sources)
+
+
+def prepare(request: Request, choices: Choices, options: exporting.Options) -> Migration:
+    """Writes nothing, and makes no store."""
+    draft = importing.draft(request, choices)
+    plan = draft.plan()
+    if not (plan.changes or plan.owned):
+        raise ContextError(nothing_found(request), TRY_ELSEWHERE, code="nothing_found")
+    return Migration(draft, plan, exporting.prepare(request, options, (draft.scan, plan)))
+
+
+def shown(migration: Migration) -> Answer[Migrated]:
+    result, advice = report(migration.export, written=False)
+    migrated: Migrated = {**result, "import_id": None, "counts": counts(steps_of(migration.plan))}
+    # In a migration the next step is the answer to its question.
+    return Answer(migrated, advice[1:] if migration.export.has_changes else advice)
+
+
+def apply(migration: Migration, *, is_one_of_many: bool = False) -> Answer[Migrated]:
+    """Of many, the first stores the global rules that each has planned to store, so the plans' ids cannot hold."""
+    request = migration.draft.request
+    imported = importing.apply(migration.draft, None if is_one_of_many and request.scopes.shared else migration.plan.id)
+    result, advice = exporting.apply(request, migration.export)
+    migrated: Migrated = {**result, "import_id": imported.result["import_id"], "counts": imported.result["counts"]}
+    return Answer(migrated, advice)
+
+
+def repositories(request: Request) -> Iterator[str]:
+    """Those under the folder, and projects with Windsurf's files but no git. With none, the folder itself."""
+    found = False
+    for folder, subfolders, files in os.walk(request.folder):
+        request.progress("Looking for repositories", 0, 0)
+        if folder != request.folder and not {".git", ".windsurfrules", *BRANDS}.isdisjoint([*subfolders, *files]):
+            subfolders.clear()
+            found = True
+            yield folder
+        subfolders[:] = sorted(name for name in subfolders if name[0] != "." and name not in NEVER_ENTERED)
+    if not found:
+        yield request.folder

@@ -48,7 +48,7 @@ def test_a_second_run_changes_nothing_and_no_output_is_imported_again(box, call,
     assert box.files() == written
 
 
-@pytest.mark.parametrize("target", TOOLS)
+@pytest.mark.parametrize("target", ["claude", "cursor", "copilot", "agents"])
 def test_removing_the_rules_removes_their_output_and_nothing_else(box, call, target):
     box.write("CLAUDE.md", "@AGENTS.md\n")
     before = box.files()

@@ -25,6 +25,8 @@ def _handler(words: Sequence[str]) -> dict[str, object]:
 
 def _event(told: Mapping[str, Any]) -> Event | None:
     event = dialect.event(told, reads=("Bash",), writes=("apply_patch",))
+    if event and told["hook_event_name"] == "SubagentStart" and b"from windsurf-context" in dialect.transcript(told):
+        return event._replace(history="copied")  # A subagent may be given its parent's conversation.
     if event is None or event.moment == "start" or event.moment == "prompt":
         return event
     text = told["tool_input"]["command"]
@@ -107,7 +109,7 @@ _FILES = AGENTS_MD._replace(
 CLIENT = Client(
     "codex",
     _FILES,
-    Server(lambda: _user("config.toml"), "mcp_servers"),
+    Server(lambda: _user("config.toml"), "mcp_servers", {"required": True}),
     Hooks(
         lambda: _user("hooks.json"),
         (

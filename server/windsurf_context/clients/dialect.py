@@ -29,6 +29,15 @@ def event(told: Mapping[str, Any], reads: Sequence[str], writes: Sequence[str]) 
     return None
 
 
+def transcript(told: Mapping[str, Any]) -> bytes:
+    """The client's own log of the conversation, for what its events do not say."""
+    try:
+        with open(told.get("transcript_path") or "", "rb") as file:
+            return file.read()
+    except OSError:
+        return b""
+
+
 def reply(event_name: str, text: str) -> dict[str, object]:
     return {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": text}}
 

@@ -21,6 +21,8 @@ from windsurf_context.clients.interface import (
 )
 
 _EVENTS = {"SessionStart": "SessionStart", "BeforeAgent": "UserPromptSubmit", "AfterTool": "PostToolUse"}
+# No event says that it has compacted: PreCompress comes on every turn. This line follows each summary in its log.
+_COMPACTED = b'"text":"Got it. Thanks for the additional context!"'
 
 
 def _home() -> str:
@@ -47,8 +49,14 @@ def _event(told: Mapping[str, Any]) -> Event | None:
     # It has rewritten `@name` to a file's path, and only that file's label still has the name.
     names = re.findall(r"(?m)^Content from (@.+):$", files)
     attached = re.findall(r"@(\S+)", typed) if files else []
-    # A resumed conversation lacks the prompts that hooks added to.
-    return event._replace(history="lost", prompt=" ".join([typed, *names]), attached=attached)
+    compactions = dialect.transcript(told).count(_COMPACTED)
+    return event._replace(
+        conversation=f"{event.conversation}{compactions}",
+        history="lost",  # Also when it is resumed: the prompts that hooks added to are left out.
+        catches_up=compactions > 0,
+        prompt=" ".join([typed, *names]),
+        attached=attached,
+    )
 
 
 def _file_names(start: str) -> list[str]:

@@ -135,6 +135,8 @@ class Event(NamedTuple):
     folder: str
     history: Literal["kept", "copied", "lost"] = "lost"
     """At a start: what became of the context that hooks gave before. A copy has a new conversation's name."""
+    catches_up: bool = False
+    """The conversation began anew with no event to say so, so what comes at a start is due now."""
     prompt: str = ""
     files: Sequence[str] = ()
     command: str = ""

@@ -63,6 +63,7 @@ class Agent:
 class Claude(Agent):
     name = "claude-code"
     resume = ("--continue",)
+    server_tool = "mcp__windsurf-context__{}"
     environment: ClassVar = {
         "ANTHROPIC_BASE_URL": ADDRESS,
         "ANTHROPIC_API_KEY": "none",
@@ -86,6 +87,7 @@ class Claude(Agent):
 class Codex(Agent):
     name = "codex"
     resume = ("resume", "--last")
+    server_tool = "mcp__windsurf_context.{}"
     environment: ClassVar = {"SCRIPTED_KEY": "none"}
     trusts_hooks = True
 
@@ -116,6 +118,7 @@ class Codex(Agent):
 class Gemini(Agent):
     name = "gemini"
     resume = ("--resume", "latest")
+    server_tool = "mcp_windsurf-context_{}"
     environment: ClassVar = {"GOOGLE_GEMINI_BASE_URL": ADDRESS, "GEMINI_API_KEY": "none"}
 
     def command(self, prompt, flags):

@@ -13,8 +13,8 @@ PORT = 8642
 LAST_WORD = "That is all."
 
 
-def anthropic(serial, tool, arguments):
-    tokens = {"input_tokens": 10, "output_tokens": 10}
+def anthropic(serial, size, tool, arguments):
+    tokens = {"input_tokens": size, "output_tokens": 0}
     opening = {"id": f"msg_{serial}", "type": "message", "role": "assistant", "model": "scripted", "content": []}
     yield {"type": "message_start", "message": {**opening, "usage": tokens}}
     if tool:
@@ -28,8 +28,8 @@ def anthropic(serial, tool, arguments):
     yield {"type": "message_stop"}
 
 
-def openai(serial, tool, arguments):
-    tokens = {"input_tokens": 1000, "output_tokens": 10, "total_tokens": 1010}
+def openai(serial, size, tool, arguments):
+    tokens = {"input_tokens": size, "output_tokens": 0, "total_tokens": size}
     if not tool:
         item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": LAST_WORD}]}
     elif isinstance(arguments, str):
@@ -41,9 +41,10 @@ def openai(serial, tool, arguments):
     yield {"type": "response.completed", "response": {"id": f"response_{serial}", "usage": tokens}}
 
 
-def google(serial, tool, arguments):
+def google(serial, size, tool, arguments):
     part = {"functionCall": {"name": tool, "args": arguments}} if tool else {"text": LAST_WORD}
-    yield {"candidates": [{"finishReason": "STOP", "content": {"role": "model", "parts": [part]}}]}
+    candidate = {"finishReason": "STOP", "content": {"role": "model", "parts": [part]}}
+    yield {"candidates": [candidate], "usageMetadata": {"promptTokenCount": size}}
 
 
 class Model(BaseHTTPRequestHandler):
@@ -58,7 +59,8 @@ class Model(BaseHTTPRequestHandler):
         if dialect is openai or request.get("tools"):
             self.server.requests.append(json.dumps(request, ensure_ascii=False))
             step = next(self.server.script, None) or step
-        events = list(dialect(len(self.server.requests), *step))
+        tokens = int(self.headers["Content-Length"]) // 4  # Clients go by this number to compact a conversation.
+        events = list(dialect(len(self.server.requests), tokens, *step))
         if dialect is google and "stream" not in route:
             return self.send("application/json", json.dumps(events[0]))
         named = "" if dialect is google else "event: {type}\n"

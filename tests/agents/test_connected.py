@@ -1,10 +1,11 @@
 """What reaches the model in the real clients after `connect` alone. The model never calls the server."""
 
+import json
 import re
 from collections import Counter
 
 import pytest
-from harness import AGENTS, Claude, Codex, needs_clients
+from harness import AGENTS, Claude, Codex, Gemini, needs_clients
 
 from support import PROJECT
 
@@ -59,7 +60,13 @@ def test_each_moment_brings_its_context_once(box, kind):
     requests = agent.ask("Stripe webhooks retry twice: follow @incident and check schema.sql", *steps)
     first = sorted([*AT_THE_START, "incident", "sql", "stripe"])
     assert arrivals(requests) == [first, ["react", "web"], [], ["api", "python"]]
-    assert "get_context" in requests[0]
+
+
+@pytest.mark.parametrize("kind", AGENTS)
+def test_the_first_call_of_the_server_needs_no_workspace_and_repeats_nothing(box, kind):
+    agent = connected(box, kind)
+    step = agent.server_tool.format("get_context"), {"mentions": ["billing"], "have": ["always_on"]}
+    assert arrivals(agent.ask("Refund an order", step))[1] == ["undescribed"]
 
 
 @pytest.mark.parametrize("kind", AGENTS)
@@ -75,6 +82,32 @@ def test_claudes_subagent_and_its_compacted_conversation_get_the_rules(box):
     assert arrivals(claude.ask("Hello", ("Agent", task))[1:2]) == [sorted(AT_THE_START)]
     claude.ask("/compact", flags=claude.resume)
     assert arrivals(claude.ask("Go on", flags=claude.resume)) == [sorted(AT_THE_START)]
+
+
+@pytest.mark.parametrize("inherited", ["none", "all"])
+def test_codexs_subagent_has_each_rule_once(box, inherited):
+    codex = connected(box, Codex)
+    task = {"task_name": "look", "message": "Look", "fork_turns": inherited}
+    requests = codex.ask("Hello", ("collaboration.spawn_agent", task), *[codex.shell("sleep 3")] * 2)
+    assert len({json.loads(request)["client_metadata"]["thread_id"] for request in requests}) == 2
+    assert all(sorted(marks(request).elements()) == sorted(AT_THE_START) for request in requests)
+
+
+def test_codexs_compacted_conversation_gets_the_rules(box):
+    codex = connected(box, Codex)
+    requests = codex.ask("Hello", codex.read("web/Cart.tsx"), flags=["--config=model_auto_compact_token_limit=500"])
+    assert arrivals(requests[-1:]) == [sorted(AT_THE_START)]
+
+
+def test_geminis_compacted_conversation_gets_the_rules_with_the_next_event(box):
+    gemini = connected(box, Gemini)
+    # It compacts between prompts, and a hook that objects once gives it a second prompt.
+    objection = {"type": "command", "command": "mkdir asked 2>/dev/null || exit 0; echo Go on >&2; exit 2"}
+    settings = {"model": {"compressionThreshold": 0.02}, "hooks": {"AfterAgent": [{"hooks": [objection]}]}}
+    box.write(".gemini/settings.json", json.dumps(settings))
+    box.write("notes.txt", "\n")
+    requests = gemini.ask("Hello", None, gemini.read("notes.txt"))
+    assert [marks(request)["long0"] for request in requests] == [1, 0, 1]
 
 
 def test_codex_runs_no_hook_until_it_is_trusted(box):
@@ -94,7 +127,8 @@ def test_the_plugin_installs_and_brings_nothing_twice(box, also_connected):
     ):
         run = claude.run("claude", "plugin", *command)
         assert run.code == 0, run.output
-    requests = claude.ask("Hello", claude.read("web/Cart.tsx"))
-    assert arrivals(requests) == [sorted(AT_THE_START), ["react", "web"]]
-    assert len(set(re.findall(r"mcp__[\w-]+__get_context", requests[-1]))) == 1
+    # It begins without waiting for its servers.
+    requests = claude.ask("Hello", claude.read("web/Cart.tsx"), claude.shell("sleep 8"))
+    assert arrivals(requests) == [sorted(AT_THE_START), ["react", "web"], []]
+    assert len(set(re.findall(r"mcp__[\w-]+?__get_context", requests[-1]))) == 1
     assert "\nconnected" in box.run("doctor").stdout.replace("  ", "")

@@ -32,7 +32,8 @@ class Due:
             *naming.files_in_prompt(event.prompt, workspace.folder),
         ]
         self._task = Task(workspace, files, naming.mentions(event.prompt))
-        self._has_occasion = event.moment in ("start", "prompt") or bool(self._task.files)
+        self._at_start = event.moment == "start" or event.catches_up
+        self._has_occasion = self._at_start or event.moment == "prompt" or bool(self._task.files)
 
     @cached_property
     def headers(self) -> list[Header]:
@@ -48,11 +49,11 @@ class Due:
         return self.record.given.get(key) != WHOLE
 
     def rules(self) -> list[Piece]:
-        at_start = self._event.moment == "start"
         reasons = {
             header: why
             for header in self.headers
-            if (at_start or not is_standing(header) or self._task.mentions(header)) and (why := self._task.why(header))
+            if (self._at_start or not is_standing(header) or self._task.mentions(header))
+            and (why := self._task.why(header))
         }
         lacking = [header for header in servable(reasons) if self._lacks(_key(header))]
         texts = headers.load_texts(self._db, [header.id for header in lacking])
@@ -80,8 +81,7 @@ class Due:
 
     def offers(self) -> list[Piece]:
         """Those of a sub-folder come with its first file."""
-        at_start = self._event.moment == "start"
-        near = self.headers if at_start else filter(is_below_root, self.headers)
+        near = self.headers if self._at_start else filter(is_below_root, self.headers)
         offered = [
             header
             for header in servable(header for header in near if self._task.offers(header, workflows=True))
@@ -91,13 +91,12 @@ class Due:
         return [wording.offer(f"offer {_key(header)}", header, texts.get(header.id, "")) for header in offered]
 
     def memories(self, settings: Settings) -> list[Piece]:
-        if self._event.moment not in ("start", "prompt"):
+        if not self._at_start and self._event.moment != "prompt":
             return []
         from windsurf_context.store import offering
 
         reach = self._db, self.workspace, self.scopes.shared
-        if self._event.moment == "start":
-            notes = offering.preferences(*reach)
-        else:
-            notes = offering.for_prompt(*reach, self._event.prompt, settings.model)
-        return [wording.memory(note) for note in notes if self._lacks(note.id)]
+        notes = offering.preferences(*reach) if self._at_start else []
+        if self._event.moment == "prompt":
+            notes += offering.for_prompt(*reach, self._event.prompt, settings.model)
+        return [wording.memory(note) for note in dict.fromkeys(notes) if self._lacks(note.id)]

@@ -2,13 +2,13 @@
 
 import json
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from pathlib import Path
 
 _TOPICS = """
-    cache invoice migration schema router session token queue worker upload locale button payment webhook cursor index
-    tenant report search export logging retry timeout fixture deploy release secret bucket mailer cart review catalogue
+    cache invoice migration schema router session ledger queue worker upload locale button payment webhook cursor index
+    tenant report search export logging retry timeout fixture deploy release sitemap bucket mailer cart review catalogue
 """.split()  # noqa: SIM905
 # Word frequencies fall off as in real text, so a query's words are in thousands of items.
 _WORDS = _TOPICS + [first + second for first in _TOPICS for second in _TOPICS]
@@ -20,17 +20,65 @@ _SENTENCES = (
     "The {} lives beside the {} and is loaded at start.",
     "Run `make {}` after you change the {}.",
 )
+_POINTS = (
+    *_SENTENCES,
+    "**{}**: use `{}` for all new code",
+    "**{}** must not depend on the {}",
+    "Do not add a {} without a test for its {}",
+    "Keep each {} in `src/{}/`, one to a file",
+    "If the {} fails, log the error and return an empty {}",
+    "Follow the existing naming of {} and {}",
+    "Use {} 3.2 with strict {} checks",
+    "Avoid {} when {} is enough",
+    "Document why the {} needs a {}",
+    "Handle {} and {} errors",
+    "Give each {} a key that is unique in its {}",
+)
+_CODE = (
+    "import {{ {} }} from '@/lib/{}';",
+    "export async function {}(input: {}) {{",
+    "  const {} = await {}.findMany();",
+    "  // Check the {} before the {}",
+    "  if (!{}) return {};",
+    "    {}: {},",
+    "  return <{} id={{{}.id}} />;",
+    "  }});",
+    "}}",
+    "",
+)
+_COMMANDS = ("npm run {} -- {}", "# Rebuild the {} and {}", "curl https://{}.example.com/{}", "export {}_KEY=${}")
+_SIZES = (200, 800, 1500, 3700, 12_400)
+_HEADINGS = ("{} {}", "Working with the {}", "Testing a {}", "{} and {}", "Overview", "Common {} mistakes")
 
 
-def _sentence(chance: random.Random) -> str:
-    return chance.choice(_SENTENCES).format(*chance.choices(_WORDS, cum_weights=_WEIGHTS, k=2))
+def _sentence(chance: random.Random, forms: Sequence[str] = _SENTENCES) -> str:
+    return chance.choice(forms).format(*chance.choices(_WORDS, cum_weights=_WEIGHTS, k=2))
 
 
-def write_rules(workspace: Path, count: int) -> None:
-    """Rules of 0.8 KB, each with two sections, and the four triggers in turn."""
+def _block(chance: random.Random) -> str:
+    def lines(forms: Sequence[str], most: int, *starts: str) -> str:
+        return "\n".join(
+            chance.choice(starts or [""]) + _sentence(chance, forms) for _ in range(chance.randint(2, most))
+        )
+
+    blocks: dict[Callable[[], str], int] = {
+        lambda: lines(_POINTS, 7, "- "): 16,
+        lambda: f"- {_sentence(chance)}\n" + lines(_POINTS, 7, "- ", "  - ", "  - "): 15,
+        lambda: lines(_POINTS, 5, "1. "): 5,
+        lambda: f"{_sentence(chance)} {_sentence(chance, _POINTS)}": 18,
+        lambda: f"**{_sentence(chance, _HEADINGS)}:**\n" + lines(_POINTS, 4, "- "): 12,
+        lambda: f"```ts\n{lines(_CODE, 24)}\n```": 13,
+        lambda: f"```sh\n{lines(_COMMANDS, 5)}\n```": 3,
+        lambda: "| Name | Use |\n|---|---|\n" + lines(["| `{}` | The {} |"], 6): 1,
+        lambda: f"<example>\n{lines(_SENTENCES, 3)}\n</example>": 1,
+    }
+    return chance.choices(list(blocks), list(blocks.values()))[0]()
+
+
+def write_rules(workspace: Path, count: int, folder: str = ".windsurf/rules") -> None:
+    """Rules shaped like those of public repositories: 4 KB and eight sections on average, most short and a few long."""
     chance = random.Random(1)
-    folder = workspace / ".windsurf/rules"
-    folder.mkdir(parents=True)
+    (workspace / folder).mkdir(parents=True)
     for number in range(count):
         topic = chance.choice(_TOPICS)
         header = (
@@ -39,12 +87,12 @@ def write_rules(workspace: Path, count: int) -> None:
             f"trigger: model_decision\ndescription: Use when you work on the {topic}",
             "trigger: manual",
         )[number % 4]
-        text = f"---\n{header}\n---\n"
-        for heading, size in ((f"# The {topic}, part {number}", 430), ("## Checks", 780)):
-            text += f"\n{heading}\n\n"
-            while len(text) < size:
-                text += f"- {_sentence(chance)}\n"
-        (folder / f"rule-{number}.md").write_text(text)
+        text = f"---\n{header}\n---\n\n# The {topic}, part {number}\n"
+        while len(text) < _SIZES[number % len(_SIZES)]:
+            mark = chance.choice(("", "", "", "✅ ")) if number % 3 else ""
+            text += f"\n{chance.choice(('##', '##', '###'))} {mark}{_sentence(chance, _HEADINGS).capitalize()}\n"
+            text += "".join(f"\n{_block(chance)}\n" for _ in range(chance.randint(1, 3)))
+        (workspace / folder / f"rule-{number}.md").write_text(text, "utf-8")
 
 
 def write_memories(home: Path, workspace: Path, count: int) -> None:
@@ -58,7 +106,7 @@ def write_memories(home: Path, workspace: Path, count: int) -> None:
                 "Content": " ".join([f"Note {number}.", *(_sentence(chance) for _ in range(4))]),
                 "CorpusNames": [workspace.as_posix()],
             }
-            for number in range(start, start + 1000)
+            for number in range(start, min(start + 1000, count))
         )
         file.with_stem(str(start)).write_text("\n".join(map(json.dumps, records)))
 

@@ -1,9 +1,15 @@
+import importlib
 import json
+from collections import Counter
 
 import pytest
 
-from support import TOKEN, rule
+from support import PROJECT, TOKEN, rule
 from windsurf_context.core.screen import screen
+
+with pytest.MonkeyPatch.context() as patch:
+    patch.syspath_prepend(PROJECT / "benchmarks")
+    benchmark = importlib.import_module("screening")
 
 # Made-up values, put together here so that no scanner takes this file for a leak.
 RANDOM = "q7Rk2mZp9" + "Xw4Lt8Vb3Nc6Hy1Js5D"
@@ -44,14 +50,28 @@ RANDOM = "q7Rk2mZp9" + "Xw4Lt8Vb3Nc6Hy1Js5D"
         ("-----BEGIN RSA PRIVATE" + " KEY-----\n{}\n-----END RSA PRIVATE KEY-----", f"{RANDOM}\n{RANDOM}=="),
     ],
 )
-def test_a_credential_is_replaced_and_lines_keep_their_numbers(template, secret):
+def test_a_credential_is_replaced_and_all_around_it_stays(template, secret):
     original = template.format(secret)
     text, warnings = screen(original)
-    assert "[REDACTED]" in text
-    assert secret[-9:] not in text
-    assert text.count("\n") == original.count("\n")
+    assert text == template.format("\n".join("[REDACTED]" for _ in secret.split("\n")))
     assert [warning.code for warning in warnings] == ["secret"]
     assert screen(text) == (text, ())
+
+
+def test_each_known_way_to_write_a_credential_or_to_speak_of_one_is_told_apart():
+    wrong = [case for case in benchmark.cases("tuned") if screen(case.text).text != case.wanted]
+    # A random value now and then spells words, and is missed. No case may fail for its form, or damage anything.
+    assert {benchmark.outcome(case, screen(case.text).text) for case in wrong} <= {"missed"}
+    assert max(Counter(case.template for case in wrong).values(), default=0) <= 2
+
+
+def test_a_redacted_script_is_still_a_script(box, call):
+    script = 'connect(PASSWORD=secret_value)\nconnect(password="{}", hosts=["db://app:{}@db"])\n'
+    box.write(".windsurf/skills/seed/SKILL.md", "Run seed.py.")
+    box.write(".windsurf/skills/seed/seed.py", script.format("@Tr0ub4" + "dor", "Tr0ub/" + "4dor"))
+    call("import_workspace")
+    call("export_context", target="claude", write=True)
+    assert box.read(".claude/skills/seed/seed.py") == script.format("[REDACTED]", "[REDACTED]")
 
 
 @pytest.mark.parametrize(

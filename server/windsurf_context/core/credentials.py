@@ -1,158 +1,61 @@
-"""What a credential looks like, and what only stands in for one."""
+"""Where credentials stand in a text. docs/screening.md has the method and its accuracy."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from string import ascii_lowercase, ascii_uppercase, digits
+
+from windsurf_context.core import credential_values as values
+from windsurf_context.core.passwords import PASSWORD_HINTS, password_spans
 
 MARKER = "[REDACTED]"
 
-_PLACEHOLDER = re.compile(
-    r"^[%<{\[(~.]|^[$@*&!][\w.-]+$|^\^.*\$$|^/[a-z]+/|[<>]|\$[{(]|\{\{|\.\.\.|…|x{4}|\*{3}"
-    r"|(?<![a-z])(?:your|here|fake|todo)(?![a-z])|(?<![a-z])(?:my|test)[_-]|[_-]test(?![a-z])"
-    r"|example|placeholder|change_?-?me|dummy|sample|redacted|replace|abcdefgh|12345678|(.)\1{7}",
-    re.IGNORECASE,
+Span = tuple[int, int]
+
+_KINDS = bytes.maketrans((ascii_lowercase + ascii_uppercase + digits).encode(), b"a" * 26 + b"A" * 26 + b"0" * 10)
+# Sequences of kinds that chance makes and words seldom do. They spare most lines the regular expressions.
+_JUMBLES = ("0a", "0A", "aAA", "aAaA", "A" * 16)
+_ISSUED = (
+    r"(?a)(?<![\w-])(?:(?:gh[pousr]_|npm_|hf_|do[opr]_v1_|r8_|dapi)[A-Za-z0-9]{30,}"
+    r"|(?:github_pat_|gl(?:pat|rt|dt)-|glsa_|pypi-AgE|AIza|sk-|[sr]k_(?:live|test)_|whsec_|xox[abeprs]-|xapp-|sbp_|gsk_"
+    r"|shp(?:at|ss|ca)_|GOCSPX-|sb_secret_|xai-|pplx-|ntn_|lin_api_|dckr_pat_|tvly-|ATATT3|PMAK-|figd_|sntry[su]_"
+    r"|sq0(?:atp|csp)-|AGE-SECRET-KEY-|hvs\.|ya29\.|dp\.(?:pt|st)\.|SG\.[\w-]{16,64}\.|[0-9]{8,10}:AA"
+    r"|eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.)(?P<drawn>[\w-]{16,}(?:=[0-9A-F]{8})?))"
+    r"|(?:(?<=hooks\.slack\.com/services/)|(?<=discord\.com/api/webhooks/)|(?<=discordapp\.com/api/webhooks/))[\w/-]{30,}"
+    r"|(?<=://)(?<!ssh://)[\w-]{20,200}(?=:?@\w)"
 )
-_STAND_IN_PASSWORD = re.compile(
-    r"(?:(?:my|db|user|secure|secret|strong|new|dev|test|admin|root|postgres|mysql|guest|pass|passwd|password|pwd|pw"
-    r"|token|key)[_-]?){1,3}[0-9]{0,4}!?|optional|required|disabled",
-    re.IGNORECASE,
+_AWS_KEY_ID = r"\b(?:AKIA|ASIA)(?![A-Z0-9]*(?:XXXX|EXAMPLE))[A-Z0-9]{16}\b"
+# All that is between two quotes, or else a word without the punctuation around it or the query that follows it.
+_LONG_VALUE = (
+    r"""(?a)(?<=["'])(?![\w-]+[=:]|[^"']{0,200}\?\w+=)[!#-&(-~]{32,200}(?=["'])"""
+    r"|(?!(?<=\\)[nrt]|(?<=:)-)[\w+/$@-]"
+    r"(?>(?:(?!&[\w-]{1,40}=|&&)[.~!#%*@^$&]{0,4}[\w+/-]){15,})(?:==?(?![\w\"'$]\w))?"
 )
-_CODE = re.compile(
-    r"[a-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+!?|[A-Z][A-Za-z]*(?:(?:\.|::)[A-Za-z_]+)+|[A-Za-z_][\w.:]{0,40}[(\[].*"
-    r"|[A-Z0-9]+(?:_[A-Z0-9]+)+|\w+://.*"
+_LABEL = (
+    r"(?<![a-z])(?:(?:api|access|secret|private|auth|app)?(?:key|token|secret)s?|credentials?|bearer|authorization|pat"
+    r"|(?:auth|sig|salt|pepper)(?! [a-z])|pass(?:word|wd|phrase)|clave|chave|clé|schlüssel|ключ|токен)(?![a-z])"
+    r"|密钥|令牌|キー|トークン|키|토큰"
 )
-_PUBLIC_ADDRESS = re.compile(r"0x[0-9A-Fa-f]{40}")
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-# Algorithms, validation rules, and lower-case names or paths: what people write about a password, not one itself.
-_ABOUT_A_PASSWORD = re.compile(
-    r"(?i:aes|argon2|[bs]crypt|pbkdf2|sha-?[0-9]|base64|varchar|utf-?8|2fa|[0-9]+[-+]|min[-:=]).*|.*\|.*:.*"
-    r"|[a-z]+[0-9]*(?:[_/-][a-z]+[0-9]*)+"
+_LABEL_AFTER = (
+    r"""(?i)["'`*]* (?:as|is) (?:the|our|your) (?:\w+ )?"""
+    r"(?:(?:api|secret|access) key|token|secret|password)\b(?! address| id)"
 )
-
-
-def _is_token(value: str) -> bool:
-    return not _PLACEHOLDER.search(value)
-
-
-def _is_issued(value: str) -> bool:
-    """For a value with a vendor's prefix, which only a blatant stand-in rules out."""
-    return not re.search(r"(?i)x{8}|your|example", value)
-
-
-def _is_random(value: str) -> bool:
-    """Long, with a mix of letters, digits and symbols that no name has."""
-    pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+", value)
-    if 32 <= len(value) < 3.8 * len(pieces) and len(set(value) & set("!#$%&*@^+(=")) >= 3:
-        return True  # So full of symbols that it would pass for a placeholder or for code.
-    if len(value) < 16 or not _is_token(value) or _CODE.fullmatch(value) or _PUBLIC_ADDRESS.fullmatch(value):
-        return False
-    return bool(_UUID.fullmatch(value)) or any(map(_is_jumbled, re.findall(r"[A-Za-z0-9]{8,}", value)))
-
-
-def _is_jumbled(run: str) -> bool:
-    mixes = len(re.findall(r"[0-9][A-Za-z]|[A-Za-z][0-9]", run))
-    is_worded = 10 * sum(map(len, re.findall(r"[A-Z]?[a-z]{3,}", run))) > 8 * len(run)
-    return not is_worded and (mixes >= 2 or (len(run) >= 20 and len(re.findall(r"[a-z][A-Z]", run)) * 6 >= len(run)))
-
-
-def _is_url_password(value: str) -> bool:
-    return _is_token(value) and not _STAND_IN_PASSWORD.fullmatch(value) and not re.fullmatch(r"[A-Z_]+", value)
-
-
-def _is_password(value: str) -> bool:
-    looks_chosen = re.search(r"[A-Za-z]", value) and re.search(r"[0-9]|.[!#$%&*@^].", value)
-    return bool(looks_chosen) and not _ABOUT_A_PASSWORD.fullmatch(value) and _is_password_literal(value)
-
-
-def _is_password_literal(value: str) -> bool:
-    return _is_url_password(value) and not _CODE.fullmatch(value)
-
-
-class _Shape(NamedTuple):
-    hints: tuple[str, ...]
-    """Lower-case text of which one must be on the line. It spares most lines the regular expression."""
-    pattern: str
-    is_real: Callable[[str], bool]
-    can_be_short: bool = False
-    """Only a password can. Any other credential needs a long word on its line."""
-
-
-# What stands between a name and its value: in settings, in code with a type, in a table, or in prose.
-_IS = (
-    r"""["'`*\]]{0,3}(?: \([\w ]{1,20}\)| for \w{1,20}|: ?[Ss]tr(?:ing)?(?= =))?"""
-    r"""(?:[ \t]{0,20}(?:[:=]>?|：|\|{1,2}|[ \t]is[ \t:])[ \t*]{0,20}["'`]?| ["'`])"""
+_PUBLIC_BEFORE = (
+    r"(?:public(?:_key)?|pub|publishable|site|primary|foreign|cache|idempotency|partition|sort|row|object|storage|dedup\w*|page"
+    r"|continuation|host|gpg|pgp|ssh)[ _-]?$"
 )
-_SUFFIX = r"(?:_(?!id|name|url|uri|path|file|hash|arn|address|min|max|reset|regex)[a-z]{2,12}){0,2}"
-_KEY = (
-    r"(?i:(?:(?:api|access|secret|private|auth|account|signing|encryption|license|[?&])[ _-]?key"
-    rf"|(?<!public)(?<!primary)(?<!cache)(?<!idempotency)_key|secret|(?<!publickey)token|credentials?|&sig){_SUFFIX})"
+_PUBLIC_AFTER = (
+    r"(?<![a-z])(?:u?u?ids?|kid|guid|names?|urls?|uri|path|file|hash|sha|md5|checksum|digest|integrity|fingerprint"
+    r"|commit|revision|version|arn|address|contract|mint|program|prefix|format|model|tenant|audience|ssh)(?![a-z])"
 )
-_PASSWORD = rf"(?i:(?:passw(?:or)?d|passwort|passphrase|contraseña|senha|пароль|密码|(?<!\$)pwd){_SUFFIX})|_PASS\b"
-_RANDOM_VALUE = r"(?:base64:)?((?<=[\"'])[^\s\"']{32,200}(?=[\"'])|[\w.~+/=!#%&*@^-]{16,})"
-_PASSWORD_VALUE = r"""([^\s"'`,;]{5,200}[^\s"'`,;.)*|])"""
-_SHAPES = (
-    _Shape(("akia", "asia"), r"\b((?:AKIA|ASIA)[A-Z0-9]{16})\b", lambda value: "XXXX" not in value),
-    _Shape(
-        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "npm_", "hf_", "pypi-", "aiza", "dop_v1_"),
-        r"\b((?:gh[pousr]_|npm_|hf_|dop_v1_)[A-Za-z0-9]{30,}|(?:github_pat_|glpat-|pypi-AgE|AIza)[\w-]{20,})",
-        _is_issued,
-    ),
-    _Shape(
-        ("sk-", "k_live_", "k_test_", "whsec_", "xox", "xapp-", "sbp_", "gsk_", "shpat_", "gocspx-"),
-        r"(?<![\w-])((?:sk-|[sr]k_(?:live|test)_|whsec_|xox[abeprs]-|xapp-|sbp_|gsk_|shpat_|GOCSPX-)[\w-]{16,})",
-        lambda value: _is_issued(value) and len(re.findall(r"[0-9][A-Za-z]|[a-z][A-Z]", value)) > 2,
-    ),
-    _Shape(("sg.",), r"(?<![\w-])(SG\.[\w-]{16,64}\.[\w-]{16,})", _is_token),
-    _Shape(("eyj",), r"(?<![\w-])(eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{16,})", lambda value: True),
-    _Shape(
-        ("hooks.slack.com", "/api/webhooks/"),
-        r"(?:hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)([\w/-]{30,})",
-        lambda value: "XXXX" not in value,
-    ),
-    _Shape(
-        ("sb_secret_", "xai-", "pplx-", "ntn_", "lin_api_", "dckr_pat_", "hvs.", "ya29.", "tvly-", "atatt3", ":aa"),
-        r"(?<![\w-])((?:sb_secret_|xai-|pplx-|ntn_|lin_api_|dckr_pat_|hvs\.|ya29\.|tvly-|ATATT3|"
-        r"\d{8,10}:AA)[\w=-]{24,})",
-        lambda value: _is_random(value.partition(".")[2] or value),
-    ),
-    _Shape(("://",), r"://[^\s:/@]{0,100}:(?!\d+[?#@])([^\s/]{3,200})@(?=[\w\[])", _is_url_password, can_be_short=True),
-    _Shape(("://",), r"://([\w-]{20,200})@(?=\w)", _is_random),
-    _Shape(
-        ("bearer ", "authorization:"), r"(?i:bearer|authorization:(?: basic| token)?) +([\w.~+/=-]{16,})", _is_random
-    ),
-    _Shape(("key", "secret", "token", "credential", "&sig"), rf"{_KEY}{_IS}{_RANDOM_VALUE}", _is_random),
-    _Shape(
-        ("--", "env "),
-        rf"(?:--(?:[a-z]+-)?(?:key|secret|token)|ENV \w{{1,40}}(?:KEY|TOKEN)) {_RANDOM_VALUE}",
-        _is_random,
-    ),
-    _Shape(
-        ("pass", "pwd", "contraseña", "senha", "пароль", "密码"),
-        rf"(?:{_PASSWORD}){_IS}{_PASSWORD_VALUE}",
-        _is_password,
-        can_be_short=True,
-    ),
-    _Shape(
-        ("--password ", "sshpass ", " -u ", "mysql", "login:"),
-        rf"""(?:--password |sshpass -p | -u ["']?[\w.@-]{{1,60}}:|(?<= )-p|(?i:login): \S{{1,60}} / )"""
-        rf"""["']?{_PASSWORD_VALUE}""",
-        _is_password,
-        can_be_short=True,
-    ),
-    _Shape(("passw",), r"""PASSW(?:OR)?D=["']?([^\s"'`;]{8,200})""", _is_password_literal, can_be_short=True),
-)
-_HINTS = [(hint, shape) for shape in _SHAPES for hint in shape.hints]
-_PASSWORD_HINTS = [(hint, shape) for hint, shape in _HINTS if shape.can_be_short]
-_LONG_WORD = 16
+# From a label to its value: a few words on the line, or only punctuation and a fence on the way to a later line.
+_LINK = r"(?:[^\n.;]|\.(?! ))*|[^\n.;]{0,30}[:=(>|：-][*\"'`]*\s+(?:```\w*\s+)?[\"'`]?|\W*\n\s*value: \W?"
+_MOST_LINKING_WORDS = 7
+_REACH = 120
+
+_KEY_START = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 # Atomic groups, because Python before 3.11.5 gets `*+` on a group wrong.
-_GAP = r"(?>(?:\s|\\n|>)*)"
-_PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-    rf"((?>(?:{_GAP}(?:(?:Proc-Type|DEK-Info|Version|Comment): .{{1,80}}|[A-Za-z0-9+/=]{{16,}}+"
-    rf"|[A-Za-z0-9+/=]++(?={_GAP}(?:-----END|=[A-Za-z0-9+/]{{4}}))))+))"
-)
-_compiled = cache(re.compile)
+_KEY_GAP = r"""(?>(?:[\s>#,"'\\](?:(?<=\\)[rn])?|\+(?=[\s"'])|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*)*)"""
+_KEY_LINE = rf"{_KEY_GAP}([A-Za-z0-9+/=]{{16,}}+|[A-Za-z0-9+/=]++(?={_KEY_GAP}(?:-----END|=[A-Za-z0-9+/]{{4}})))"
 
 
 def redact(text: str) -> tuple[str, list[int]]:
@@ -161,37 +64,72 @@ def redact(text: str) -> tuple[str, list[int]]:
     lines: list[int] = []
     position, line = 0, 1
     for start, end in sorted(_spans(text)):
-        if end <= position:
-            continue
-        start = max(start, position)
-        line += text.count("\n", position, start)
-        breaks = text.count("\n", start, end)
-        pieces += text[position:start], MARKER + "\n" * breaks
-        if line not in lines[-1:]:
-            lines.append(line)
-        position, line = end, line + breaks
+        if start >= position:
+            line += text.count("\n", position, start)
+            pieces += text[position:start], MARKER
+            if line not in lines[-1:]:
+                lines.append(line)
+        position = max(position, end)
     return "".join(pieces) + text[position:], lines
 
 
-def _spans(text: str) -> Iterator[tuple[int, int]]:
+def _spans(text: str) -> Iterator[Span]:
+    if "PRIVATE KEY" in text:
+        yield from _private_key_lines(text)
+    for start, end in _lines_with(_JUMBLES, text.encode("ascii", "replace").translate(_KINDS).decode()):
+        yield from _token_spans(text, start, end)
     lowered = text.replace("İ", "I").lower()  # The one letter whose lower case is longer would shift the positions.
-    if "private key" in lowered:
-        yield from (found.span(1) for found in _PRIVATE_KEY.finditer(text))
-    hints = _HINTS if _has_long_word(text) else _PASSWORD_HINTS
-    hinted = {(shape, line) for hint, shape in hints if hint in lowered for line in _lines_with(hint, lowered)}
-    for shape, (start, end) in hinted:
-        if shape.can_be_short or _has_long_word(text[start:end]):
-            matches = _compiled(shape.pattern).finditer(text, start, end)
-            # The checks read a bounded start of the value, so a huge one costs no more.
-            yield from (found.span(1) for found in matches if shape.is_real(found[1][:200]))
+    for start, end in _lines_with(PASSWORD_HINTS, lowered):
+        yield from password_spans(text, start, end)
 
 
-def _has_long_word(text: str) -> bool:
-    return max(map(len, text.split()), default=0) >= _LONG_WORD
+def _lines_with(hints: Iterable[str], text: str) -> set[Span]:
+    lines = set()
+    for hint in hints:
+        end = 0
+        while (position := text.find(hint, end)) >= 0:
+            end = text.find("\n", position) + 1 or len(text)
+            lines.add((text.rfind("\n", 0, position) + 1, end))
+    return lines
 
 
-def _lines_with(hint: str, text: str) -> Iterator[tuple[int, int]]:
-    end = 0
-    while (position := text.find(hint, end)) >= 0:
-        end = text.find("\n", position) + 1 or len(text)
-        yield text.rfind("\n", 0, position) + 1, end
+def _private_key_lines(text: str) -> Iterator[Span]:
+    """Each by itself, so that the quotes, escapes and indentation between them stay."""
+    for opening in re.finditer(_KEY_START, text):
+        position = opening.end()
+        while found := re.compile(_KEY_LINE).match(text, position):
+            yield found.span(1)
+            position = found.end()
+
+
+def _token_spans(text: str, start: int, end: int) -> Iterator[Span]:
+    """Tokens that their form gives away, and random values that a label does."""
+    candidates = list(re.compile(_LONG_VALUE).finditer(text, start, end))
+    if not candidates:
+        return
+    # The checks read a bounded start of a value, so a huge one costs no more.
+    yield from (c.span() for c in candidates if _is_labelled(c) and values.is_random(c[0][:200]))
+    yield from (found.span() for found in re.compile(_AWS_KEY_ID).finditer(text, start, end))
+    for found in re.compile(_ISSUED).finditer(text, start, end):
+        if values.is_issued((found["drawn"] or found[0])[:200]):
+            yield found.span()
+
+
+def _is_labelled(value: re.Match[str]) -> bool:
+    """Whether the nearest label before a value says that it is a credential, and nothing says that it is public."""
+    if value.string.startswith(("...", "…"), value.end()):
+        return False  # Only the start of one, as an illustration.
+    if re.compile(_LABEL_AFTER).match(value.string, value.end()):
+        return True
+    before = value.string[max(0, value.start() - _REACH) : value.start()]
+    before = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", before).lower()
+    labels = list(re.finditer(_LABEL, before))
+    if not labels:
+        return False
+    name, link = before[: labels[-1].start()], before[labels[-1].end() :]
+    if labels[-1][0] == "key" and not re.search(r"\w[ _-]$", name) and re.fullmatch(values.UUID, value[0]):
+        return False  # The key of a record or of a list's entry.
+    if re.fullmatch("[0-9a-f]{40}", value[0]) and re.fullmatch(r"s?(?: \w+)+(?<! is) [(`]?", link):
+        return False  # A commit, in a sentence about keys.
+    is_near = re.fullmatch(_LINK, link) and len(re.findall(r"[^\W_]+", link)) <= _MOST_LINKING_WORDS
+    return bool(is_near) and not re.search(_PUBLIC_BEFORE, name) and not re.search(_PUBLIC_AFTER, link)

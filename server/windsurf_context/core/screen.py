@@ -15,6 +15,7 @@ _SELECTORS = r"\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _SUSPECT = re.compile(rf"[{CONTROLS}{_ZERO_WIDTH}{_SELECTORS}{TAGS}]+")
 _ALWAYS_HIDDEN = re.compile(rf"[{CONTROLS}{TAGS}]")
 
+_ORDINARY = b"\t\n" + bytes(range(0x20, 0x7F))
 _BLACK_FLAG = "\U0001f3f4"
 # The flags of England, Scotland and Wales are the only emoji that are spelt with tags.
 _FLAG_TAGS = {"".join(chr(0xE0000 + ord(c)) for c in f"gb{region}\x7f") for region in ("eng", "sct", "wls")}
@@ -54,7 +55,8 @@ def _lines(numbers: list[int]) -> str:
 
 
 def _reveal(text: str) -> tuple[str, list[int]]:
-    if not _SUSPECT.search(text):
+    unusual = text.encode("utf-8", "surrogatepass").translate(None, _ORDINARY).decode("utf-8", "surrogatepass")
+    if not _SUSPECT.search(unusual):  # Much quicker than searching all of the text.
         return text, []
     lines = text.split("\n")
     shown = [_SUSPECT.sub(_visible, line) for line in lines]

@@ -13,7 +13,7 @@ from windsurf_context.store.schema import APPLICATION_ID, MIGRATIONS
 PATIENCE_SECONDS = 20.0
 
 _ELSEWHERE = "or point WINDSURF_CONTEXT_DB elsewhere"
-DAMAGED = f"is damaged, or is not a store. Restore it from a backup, move it aside to start afresh, {_ELSEWHERE}."
+DAMAGED = f"is damaged, or is not a store. Move it aside, to restore a backup or start afresh, {_ELSEWHERE}."
 _LOCKED = "is locked by another program. Close that program, or wait for it, and try again."
 NOT_WRITABLE = f"cannot be opened for writing. Check the permissions of the file and its folder, {_ELSEWHERE}."
 _PROBLEMS = {
@@ -74,7 +74,7 @@ def _begin(path: Path, *, write: bool, wait: float) -> sqlite3.Connection:
         if write:
             if version:
                 _back_up(path, version)
-            _migrate(connection, version)
+            migrate(connection, version)
             return connection
         with closing(connection):
             return _in_memory(connection if version else None, version)
@@ -110,7 +110,7 @@ def _in_memory(older: sqlite3.Connection | None, version: int) -> sqlite3.Connec
     if older:
         older.backup(connection)
     connection.execute("BEGIN")
-    _migrate(connection, version)
+    migrate(connection, version)
     return connection
 
 
@@ -128,7 +128,7 @@ def _version(connection: sqlite3.Connection, path: Path) -> int:
     return int(version)
 
 
-def _migrate(connection: sqlite3.Connection, version: int) -> None:
+def migrate(connection: sqlite3.Connection, version: int) -> None:
     """Runs inside the caller's transaction, so the steps and the version number commit together."""
     for step in MIGRATIONS[version:]:
         for statement in step:
@@ -153,9 +153,3 @@ def _back_up(path: Path, version: int) -> None:
 
 def revision(db: sqlite3.Connection) -> bytes:
     return bytes(db.execute("SELECT coalesce(max(token), x'') FROM revision").fetchone()[0])
-
-
-def health(path: Path) -> str:
-    from windsurf_context.store import upkeep
-
-    return upkeep.health(path)

@@ -113,37 +113,55 @@ def successor(db: Connection, number: int) -> str | None:
     return found
 
 
+def changed_at(db: Connection, number: int) -> datetime:
+    return datetime.fromisoformat(
+        db.execute("SELECT changed_at FROM memories WHERE number = ?", (number,)).fetchone()[0]
+    )
+
+
 def predecessors(db: Connection, where: Where, memory_id: str) -> list[Memory]:
-    """The Memories that it replaced, and those that they did."""
+    """The Memories that it replaced, and those that they did, the last to be replaced first."""
     chain = """WITH RECURSIVE chain (id) AS
                    (SELECT ? UNION SELECT p.id FROM memories p JOIN chain ON p.replaced_by = chain.id)
                SELECT id FROM chain"""
-    return load(db, where.also(f"m.replaced_by IN ({chain}) AND m.status != 'erased'", memory_id))
+    found = load(db, where.also(f"m.replaced_by IN ({chain}) AND m.status != 'erased'", memory_id))
+    return sorted(found, key=lambda memory: changed_at(db, memory.number), reverse=True)
 
 
 def add(db: Connection, source: Source, item: Item, earlier: Sequence[Record] = ()) -> Memory:
-    origin = {name: getattr(source, name) for name in ("owner", "scope", "path", "record", "identity")}
-    records.insert_rows(db, "memories", [origin | {"id": item.id, "status": "active", "changed_at": records.now()}])
-    (number,) = db.execute("SELECT last_insert_rowid()").fetchone()
+    number = register(db, source, item.id)
     for record in earlier:
-        revise(db, number, record.source, record.items[0])
+        add_revision(db, number, record.source, record.items[0])
     return revise(db, number, source, item)
+
+
+def register(db: Connection, source: Source, memory_id: str) -> int:
+    """Returns the number of a new Memory that has no text yet."""
+    origin = {name: getattr(source, name) for name in ("owner", "scope", "path", "record", "identity")}
+    records.insert_rows(db, "memories", [origin | {"id": memory_id, "status": "active", "changed_at": records.now()}])
+    return int(db.execute("SELECT last_insert_rowid()").fetchone()[0])
+
+
+def add_revision(db: Connection, number: int, source: Source, item: Item) -> None:
+    labels = {"memory": number, "name": source.name, "tags": json.dumps(source.tags)}
+    records.insert_rows(db, "revisions", [records.item_columns(item) | labels])
 
 
 def revise(db: Connection, number: int, source: Source, item: Item) -> Memory:
     """Adds a revision, and serves it."""
-    labels = {"memory": number, "name": source.name, "tags": json.dumps(source.tags)}
-    records.insert_rows(db, "revisions", [records.item_columns(item) | labels])
+    add_revision(db, number, source, item)
     db.execute("UPDATE memories SET current = last_insert_rowid() WHERE number = ?", (number,))
     return set_status(db, number, "active")
 
 
-def set_status(db: Connection, number: int, status: Status, replaced_by: str | None = None, at: str = "") -> Memory:
+def set_status(
+    db: Connection, number: int, status: Status, replaced_by: str | None = None, at: datetime | None = None
+) -> Memory:
     # The time is finer than a revision's, because a restore tells by it which of two stores changed a Memory last.
     db.execute(
         """UPDATE memories SET status = :status, changed_at = :at,
                   replaced_by = iif(:status = 'active', NULL, coalesce(:by, replaced_by)) WHERE number = :number""",
-        {"status": status, "at": at or datetime.now(UTC).isoformat(), "by": replaced_by, "number": number},
+        {"status": status, "at": (at or datetime.now(UTC)).isoformat(), "by": replaced_by, "number": number},
     )
     db.execute("DELETE FROM words WHERE rowid = ?", (-number,))
     (memory,) = load(db, among([number]))

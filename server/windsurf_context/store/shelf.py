@@ -31,10 +31,9 @@ class Reach(NamedTuple):
         """From the served items and Memories alike."""
         return db.execute(
             f"""SELECT {columns} FROM (
-                    SELECT i.number, s.id AS source, i.id, scope, type, imported_at, title, text, description,
-                           json_extract(details, '$.tags') AS tags
+                    SELECT i.number, s.id AS source, i.id, scope, type, imported_at, title, text, description
                     FROM sources s CROSS JOIN items i ON i.source = s.id WHERE {self.sources.sql} AND NOT i.excluded
-                    UNION ALL SELECT -m.number, -m.number, m.id, scope, type, imported_at, title, text, '', tags
+                    UNION ALL SELECT -m.number, -m.number, m.id, scope, type, imported_at, title, text, ''
                     FROM memories m CROSS JOIN revisions r ON r.number = m.current
                     WHERE {self.memories.sql} AND status = 'active'
                 ) WHERE {condition}""",

@@ -5,7 +5,7 @@ import json
 import math
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from sqlite3 import Connection, Cursor
 from typing import TYPE_CHECKING, NamedTuple
@@ -25,7 +25,7 @@ class Vector(NamedTuple):
     passages: bytes
 
 
-def passage(title: str, text: str, description: str = "", tags: Iterable[str] = ()) -> str:
+def _passage(title: str, text: str, description: str) -> str:
     """What the model reads of a text."""
     return "\n".join(filter(None, ["" if title.rstrip("…") in text[:200] else title, description[:300], text]))
 
@@ -33,7 +33,7 @@ def passage(title: str, text: str, description: str = "", tags: Iterable[str] = 
 def _texts(db: Connection, within: Reach) -> dict[int, tuple[str, str]]:
     """Each entry's key and text, Memories and the newest first."""
     found = within.select(db, "number, title, text, description", "1 ORDER BY source > 0, imported_at DESC")
-    texts = ((number, passage(*parts)) for number, *parts in found)
+    texts = ((number, _passage(*parts)) for number, *parts in found)
     return {number: (hashlib.sha256((WEIGHTS.sha256 + text).encode()).hexdigest(), text) for number, text in texts}
 
 

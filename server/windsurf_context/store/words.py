@@ -79,7 +79,3 @@ def _other_spellings(word: str) -> str:
         if "_" in name.strip("_"):
             spellings.append(name.replace("_", ""))
     return " ".join(spellings)
-
-
-def match_expression(question: str) -> str:
-    return " OR ".join(f'"{term}"' for term in terms_of(question))

@@ -1,0 +1,80 @@
+"""A backup is a store's file, followed by its checksum: SQLite itself does not notice a changed letter."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import datetime
+from pathlib import Path
+from sqlite3 import Connection
+
+from windsurf_context.core.errors import ContextError
+from windsurf_context.core.model import Record
+from windsurf_context.store import connection, memories, records, upkeep
+from windsurf_context.store.schema import APPLICATION_ID, MIGRATIONS
+
+_MAGIC = b"SQLite format 3\0"
+_SMALLEST_PAGE = 512
+_CHECKSUM_BYTES = 32
+
+
+def is_database(content: bytes) -> bool:
+    return content.startswith(_MAGIC)
+
+
+def is_ours(content: bytes) -> bool:
+    return is_database(content) and int.from_bytes(content[68:72]) == APPLICATION_ID
+
+
+def dump(db: Connection) -> bytes:
+    pages = db.serialize()
+    return pages + hashlib.sha256(pages).digest()
+
+
+@contextmanager
+def scratch(pages: bytes = b"") -> Iterator[Connection]:
+    """A store in memory, in today's format: a copy of another's pages, or empty."""
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+        if pages:
+            db.deserialize(pages)
+        db.execute("PRAGMA foreign_keys = ON")
+        db.execute("BEGIN")
+        connection.migrate(db, db.execute("PRAGMA user_version").fetchone()[0])
+        yield db
+
+
+def pages_of(scratch: Connection) -> bytes:
+    scratch.commit()  # Or its changes would be left out.
+    return scratch.serialize()
+
+
+def checked(content: bytes, file: Path) -> bytes:
+    """The pages of a backup, or of a plain copy of a store, in today's format."""
+    if not is_ours(content):
+        raise ContextError(f"{file} is another program's database, or damaged. Nothing was changed.")
+    if (version := int.from_bytes(content[60:64])) > len(MIGRATIONS):
+        raise ContextError(
+            f"{file} was written by a newer release (format {version}; this one knows {len(MIGRATIONS)}). "
+            "Upgrade windsurf-context. Nothing was changed."
+        )
+    damaged = ContextError(f"{file} is damaged or incomplete. Use another backup. Nothing was changed.")
+    if len(content) % _SMALLEST_PAGE:
+        content, checksum = content[:-_CHECKSUM_BYTES], content[-_CHECKSUM_BYTES:]
+        if hashlib.sha256(content).digest() != checksum:
+            raise damaged
+    try:
+        with scratch(content) as db:
+            upkeep.check(db)
+            return pages_of(db)
+    except sqlite3.Error:
+        raise damaged from None
+
+
+def fill(db: Connection, exported: Sequence[Record]) -> None:
+    """An export does not say which Memories were edited, so each counts as the user's own, and no import reverts it."""
+    records.insert(db, [(record, {}) for record in exported if record.source.kind != "memory"])
+    for record in exported:
+        if record.source.kind == "memory":
+            (item,) = record.items
+            number = memories.add(db, record.source, item).number
+            memories.set_status(db, number, "active", at=datetime.fromisoformat(item.imported_at))

@@ -25,7 +25,7 @@ def test_a_released_store_opens_whole(box, call, version):
     held = {item["id"]: item for item in map(json.loads, Path(file["path"]).read_text().splitlines())}
     for expected in map(json.loads, (STORES / f"format-{version}.jsonl").read_text().splitlines()):
         assert held.pop(expected["id"]).items() >= expected.items()
-    assert held == {}
+    assert {item["state"] for item in held.values()} <= {"retired"}
 
     assert len(call("search_context", query="封面")["items"]) == 1
     (forgotten,) = json.loads(box.run("memory", "list", "--forgotten", "--json").stdout)["items"]

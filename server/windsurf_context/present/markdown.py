@@ -148,6 +148,10 @@ def _setup(entry: SetupEntry) -> str:
     return "\n".join(lines) + text + (fenced(entry["diff"], "diff") if "diff" in entry else "")
 
 
+def _hook(entry: Mapping[str, str]) -> str:
+    return f"- {code(entry['path'])}: on {code(entry['event'])}, runs {code(entry['command'])}"
+
+
 def _repair(entry: Mapping[str, Any]) -> str:
     after = code(entry["after"]) if entry["after"] else "nothing"
     return f"- {code(entry['path'])}, line {entry['line']}: {code(entry['before'])} became {after}"
@@ -175,6 +179,7 @@ def _workspace(entry: WorkspaceEntry) -> str:
 SECTIONS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "withheld": ("Withheld", _withheld),
     "skipped": ("Skipped", _skipped),
+    "hooks": ("Hooks", _hook),
     "losses": ("Losses", _warning),
     "leftovers": ("Leftovers", _skipped),
     "sources": ("Sources", _source),

@@ -77,7 +77,9 @@ def earlier_versions(request: Request, path: str) -> Answer[Versions]:
 def _require_allowed(request: Request, workspace: Workspace, touched: list[Record]) -> None:
     if gated := sorted({record.source.scope for record in touched if record.source.scope not in request.scopes}):
         arguments = tuple(f"include_{scope}" for scope in gated)
-        raise ContextError(f"That import changed {' and '.join(gated)} items.", Do("again", arguments))
+        raise ContextError(
+            f"That import changed {' and '.join(gated)} items.", Do("again", arguments), code="scope_needed"
+        )
     for owner in {record.source.owner for record in touched} - {SHARED, workspace.owner, *workspace.memory_owners}:
         request.settings.require_allowed("other-memories")
         request.settings.workspace(owner, must_exist=False)

@@ -50,13 +50,6 @@ def was_ever_imported(db: Connection, workspace: str) -> bool:
     return db.execute("SELECT 1 FROM imports WHERE workspace = ?", (workspace,)).fetchone() is not None
 
 
-def paths_ever_held(db: Connection, workspace: str) -> set[str]:
-    """Memories apart."""
-    return {
-        path for (path,) in db.execute("SELECT path FROM sources WHERE owner = ? AND kind != 'memory'", (workspace,))
-    }
-
-
 def move(db: Connection, old: str, new: str) -> None:
     """Re-points a workspace. Where both hold the same file, the new folder's is used, with the choices of both."""
     if not has_sources(db, old):

@@ -1,5 +1,6 @@
 """The command line. Only `serve` imports `mcp`, and each command imports just the service that it needs."""
 
+import gc
 import io
 import os
 import sys
@@ -70,6 +71,8 @@ def main() -> None:
 
     Start with `preview` in a project's folder, then `import`.
     """
+    # An import makes many small objects and no cycles, which the collector would search again and again.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

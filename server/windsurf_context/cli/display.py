@@ -7,6 +7,8 @@ from typing import Any
 from rich import box
 from rich.console import Console
 from rich.padding import Padding
+from rich.segment import Segment, Segments
+from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
@@ -25,6 +27,9 @@ STYLES = {
 }
 _PIPED_WIDTH = 160
 
+Row = Sequence[tuple[str, str]]
+"""The pieces of a line, each with its style."""
+
 
 class Display:
     def __init__(self, *, stderr: bool = False) -> None:
@@ -33,6 +38,15 @@ class Display:
 
     def say(self, message: str, style: str = "") -> None:
         self.console.print(Text(message, style), soft_wrap=not self.console.is_terminal)
+
+    def rows(self, rows: Iterable[Row]) -> None:
+        """Lines as they are. Laying out each of thousands as a `Text` would take longer than planning them."""
+        pieces = [piece for row in rows for piece in (*row, ("\n", ""))]
+        if self.console.is_terminal:
+            segments = [Segment(text, Style.parse(style) if style else None) for text, style in pieces]
+        else:
+            segments = [Segment("".join([text for text, _ in pieces]))]
+        self.console.print(Segments(segments), crop=False)
 
     def table(self, columns: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
         """A column whose name ends in `*` may wrap; the others keep their width, and so do paths where they fit."""

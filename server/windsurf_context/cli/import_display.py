@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from windsurf_context.cli.display import STYLES, Display
+from windsurf_context.cli.display import STYLES, Display, Row
 from windsurf_context.cli.voice import TERMINAL
 from windsurf_context.core.names import printable
 from windsurf_context.core.wording import counted, shortened, some_of
@@ -17,6 +18,7 @@ from windsurf_context.service.results.history import Versions
 from windsurf_context.service.results.importing import Listing, Preview, SetupEntry, SourceEntry, WarningKind
 
 _MOST_SOURCES_IN_BRIEF = 30
+_BEFORE_TITLE = 38
 
 
 def _attention(display: Display, result: Listing | Preview, warnings: Iterable[Mapping[str, Any]]) -> None:
@@ -56,35 +58,38 @@ def listing(display: Display, result: Listing) -> None:
 
 
 def plan(display: Display, result: Preview) -> None:
-    if result["items"]:
-        display.console.print(Text(f"  {'Action':<10}{'Id':<14}{'Type':<12}Title", "bold"))
+    rows: list[Row] = [[(f"  {'Action':<10}{'Id':<14}{'Type':<12}Title", "bold")]] if result["items"] else []
     for path, items in groupby(result["items"], key=lambda item: item["path"]):
         for index, item in enumerate(items):
             if index == 0:
-                display.console.print(
-                    Text.assemble((path, "bold cyan"), f"  {_kind(item)}, {_applies(item)}{what_changes(item)}")
-                )
-            _planned_item(display, item)
-    display.console.print()
+                rows.append([(path, "bold cyan"), (f"  {_kind(item)}, {_applies(item)}{what_changes(item)}", "")])
+            rows.append(_planned_item(item, display.console.width))
+            if "text" in item:
+                display.rows(rows)
+                rows.clear()
+                _planned_text(display, item)
+    display.rows([*rows, []])
     _attention(display, result, result["warnings"])
 
 
-def _planned_item(display: Display, item: ItemEntry) -> None:
+def _planned_item(item: ItemEntry, width: int) -> Row:
     doubtful = item.get("doubtful", False)
-    line = Text.assemble(
+    title, room = item["title"], max(1, width - _BEFORE_TITLE)
+    return [
         (f"  {item['action']:<10}", STYLES[item["action"]]),
         (f"{item['id']}  ", "dim"),
         (f"{item['type'] + ('?' if doubtful else ''):<12}", "yellow" if doubtful else ""),
-        item["title"],
-    )
-    display.console.print(line, no_wrap=True, overflow="ellipsis")
-    if "text" in item:
-        first, last = item["lines"]
-        display.indented(Text(f"lines {first}-{last}; {item['confidence']:.0%} sure: {item['reason']}", "dim"))
-        if "diff" in item:
-            display.diff(item["diff"] + "\n")
-        else:
-            display.indented(item["text"] + "\n")
+        (title if cell_len(title) <= room else set_cell_size(title, room - 1) + "…", ""),
+    ]
+
+
+def _planned_text(display: Display, item: ItemEntry) -> None:
+    first, last = item["lines"]
+    display.indented(Text(f"lines {first}-{last}; {item['confidence']:.0%} sure: {item['reason']}", "dim"))
+    if "diff" in item:
+        display.diff(item["diff"] + "\n")
+    else:
+        display.indented(item["text"] + "\n")
 
 
 def plan_in_brief(display: Display, result: Preview) -> None:

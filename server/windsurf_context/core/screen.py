@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 from windsurf_context.core.credentials import redact
 from windsurf_context.core.model import Notice
-from windsurf_context.core.names import CONTROLS, TAGS, is_plain_name, printable
+from windsurf_context.core.names import CONTROLS, TAGS
 from windsurf_context.core.wording import some_of
-
-__all__ = ["is_plain_name", "printable", "screen", "screen_all"]
 
 _ZERO_WIDTH = r"\u180e\u200b-\u200f\u2060-\u2064\ufeff"
 _SELECTORS = r"\ufe00-\ufe0f\U000e0100-\U000e01ef"

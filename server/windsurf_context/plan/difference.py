@@ -48,9 +48,14 @@ def make_plan(
     taken.update(memory.item.id for memory in owned)
     pairs = [(record, stored[continued[i]] if i in continued else None) for i, record in enumerate(fresh)]
     strays = Strays([*pairs, *((None, stored[old]) for old, fate in fates.items() if fate != "unreadable")])
-    changes = [_for_present(record, before, choices, taken, strays) for record, before in pairs]
+    chooses = bool(choices.exclude or choices.include or choices.types)
+    changes = [
+        (not chooses and _unchanged(record, before)) or _for_present(record, before, choices, taken, strays)
+        for record, before in pairs
+    ]
     changes += (_for_absent(stored[old], fate, choices) for old, fate in fates.items() if fate != "unasked")
-    _check_choices(choices, changes, owned)
+    if chooses:
+        _check_choices(choices, changes, owned)
     changes.sort(key=lambda change: (_SCOPE_ORDER[change.source.scope], change.source.kind == "memory"))
 
     state_id = digest(
@@ -69,6 +74,13 @@ def _state_of(record: Record | None) -> object:
         return None
     items = [(item.id, item.type, item.corrected, item.excluded) for item in record.items]
     return record.source.key, record.source.content_hash, record.state, record.excluded, items
+
+
+def _unchanged(fresh: Record, before: Record | None) -> Change | None:
+    """Most files of most imports: there is nothing to match, and no choice to carry over."""
+    if fresh != before or fresh.source.unread or choices_in(before):
+        return None
+    return Change(fresh.source, before, fresh, tuple([Step("unchanged", item, item) for item in fresh.items]), False)
 
 
 def _for_present(fresh: Record, before: Record | None, choices: Choices, taken: set[str], strays: Strays) -> Change:
@@ -225,8 +237,6 @@ def _outline(record: Record | None) -> object:
 
 
 def _check_choices(choices: Choices, changes: list[Change], owned: Sequence[Memory]) -> None:
-    if not (choices.exclude or choices.include or choices.types):
-        return
     if both := choices.exclude & choices.include:
         raise ContextError(f"{some_of(sorted(both))} is both excluded and included. Choose one.")
     named = choices.exclude | choices.include | choices.types.keys()

@@ -10,6 +10,7 @@ from windsurf_context.core.model import Choices, Item, Memory, Plan, Record, Sou
 from windsurf_context.core.wording import counted, some_of
 from windsurf_context.core.workspace import Workspace
 from windsurf_context.items.build import build_items
+from windsurf_context.plan.choices import choices_in
 from windsurf_context.plan.difference import applies_differently, make_plan
 from windsurf_context.plan.matching import match_owned
 from windsurf_context.service import Answer, Request, views
@@ -41,14 +42,19 @@ class Draft:
     others: list[Workspace]
     fresh: list[Record]
     choices: Choices
+    loaded: tuple[bytes, dict[int, Record]]
+    """The store's revision and its records when the disk was read."""
     _latest: tuple[bytes, Plan, dict[int, Record]] | None = None
 
     def against(self, db: Database) -> tuple[Plan, dict[int, Record]]:
-        if self._latest is None or self._latest[0] != revision(db):
-            self._latest = (
-                revision(db),
-                *self._plan_for(db, _stored(db, self.request, self.scan.workspace, self.others)),
+        current = revision(db)
+        if self._latest is None or self._latest[0] != current:
+            stored = (
+                self.loaded[1]
+                if self.loaded[0] == current
+                else _stored(db, self.request, self.scan.workspace, self.others)
             )
+            self._latest = current, *self._plan_for(db, stored)
         return self._latest[1:]
 
     def _plan_for(self, db: Database, stored: dict[int, Record]) -> tuple[Plan, dict[int, Record]]:
@@ -85,26 +91,30 @@ def draft(request: Request, choices: Choices) -> Draft:
     with reading(request.settings.store) as db:
         known = workspaces.known(db, request.settings)
         workspace = known.workspace(request.folder, inherit=False)
-        stored = {record.source.key: record for record in _stored(db, request, workspace, []).values()}
+        others = [
+            known.workspace(folder, inherit=False) for folder in selected_folders(memory_workspaces, request.settings)
+        ]
+        loaded = revision(db), _stored(db, request, workspace, others)
         adopted = memories.origins(db, workspace)
-    others = [
-        known.workspace(folder, inherit=False) for folder in selected_folders(memory_workspaces, request.settings)
-    ]
+    whole = {record.source.path: record for record in loaded[1].values() if _is_whole(record)}
     unassigned = UNASSIGNED in memory_workspaces
-    found = scan(workspace, request.scopes, request.settings, request.progress, others, unassigned, adopted)
+    found = scan(workspace, request.scopes, request.settings, request.progress, others, unassigned, adopted, whole)
     fresh = []
     for done, source in enumerate(found.sources):
         request.progress("Splitting and classifying", done, len(found.sources))
-        fresh.append(Record(source, _unchanged_items(source, stored.get(source.key)) or build_items(source)))
+        fresh.append(Record(source, _unchanged_items(source, whole.get(source.path)) or build_items(source)))
     fresh += (Record(source, ()) for source in found.setup)
-    return Draft(request, found, others, fresh, choices)
+    return Draft(request, found, others, fresh, choices, loaded)
+
+
+def _is_whole(record: Record) -> bool:
+    """Whether it holds all of one file, with nothing that the user left out or corrected."""
+    return bool(record.items) and record.source.kind != "memory" and not choices_in(record)
 
 
 def _unchanged_items(source: Source, stored: Record | None) -> tuple[Item, ...]:
     """Spares the splitting and classifying, and keeps the items of an untouched file whatever the parser."""
-    if stored is None or stored.choices or stored.source.content_hash != source.content_hash:
-        return ()
-    if source.kind == "memory" or any(item.excluded or item.corrected for item in stored.items):
+    if stored is None or stored.source.content_hash != source.content_hash:
         return ()
     return () if applies_differently(stored.source, source) else stored.items
 

@@ -1,10 +1,12 @@
 """One candidate becomes one source."""
 
 import posixpath
+from dataclasses import replace
 
+from windsurf_context import __version__
 from windsurf_context.core import markers
 from windsurf_context.core.files import Refusal, read_text
-from windsurf_context.core.model import SHARED, Kind, Notice, Source, digest
+from windsurf_context.core.model import SHARED, Kind, Notice, Record, Source, digest
 from windsurf_context.core.screen import screen
 from windsurf_context.sources.candidates import KINDS, Candidate
 from windsurf_context.sources.support import skill_files
@@ -13,14 +15,19 @@ from windsurf_context.windsurf.limits import file_limit_warnings
 from windsurf_context.windsurf.triggers import Activation, Keys, read_keys, rule_activation, skill_activation
 
 _OWN_KEYS = frozenset({"trigger", "description", "globs", "glob"})
+# The scan adds these anew each time, because they depend on other files.
+_ABOUT_OTHER_FILES = frozenset({"matches_nothing", "dead_path", "same_name", "total_limit"})
 _STRAY = Notice(
     "legacy_location", "Windsurf documents no rules file here; it is read as always-on. Move it to rules/<name>.md."
 )
 
 
-def read_source(candidate: Candidate, owner: str) -> Source:
-    """Raises `Refusal` if the file is to be skipped."""
+def read_source(candidate: Candidate, owner: str, stored: Record | None = None) -> Source:
+    """Raises `Refusal` if the file is to be skipped. `stored` is the whole of its last import."""
     whole = read_text(candidate.entry.real)
+    file_hash = digest(__version__, candidate.scope, candidate.shape, candidate.directory, whole)
+    if stored and stored.source.file_hash == file_hash:
+        return _as_stored(stored, candidate.stamp)
     written = markers.without_block(whole)
     text, warnings = screen(written)
     document = frontmatter.parse(text)
@@ -55,11 +62,24 @@ def read_source(candidate: Candidate, owner: str) -> Source:
         support=support,
         chars=len(written),
         stamp=candidate.stamp,
+        # A skill has more files than this one, and a hash would let someone test guesses at a redacted password.
+        file_hash="" if kind == "skill" or "secret" in dict(warnings) else file_hash,
         warnings=warnings + file_limit_warnings(written, kind, candidate.scope),
         body=document.body,
         body_line=document.body_line,
         unread=unread,
     )
+
+
+def _as_stored(stored: Record, stamp: str) -> Source:
+    """Spares the screening and parsing of a file that this release has read before."""
+    parts: list[str] = []
+    body_line = line = stored.items[0].lines[0]
+    for item in stored.items:
+        parts += "\n" * (item.lines[0] - line), item.text
+        line = item.lines[1]
+    warnings = tuple(warning for warning in stored.source.warnings if warning.code not in _ABOUT_OTHER_FILES)
+    return replace(stored.source, stamp=stamp, warnings=warnings, body="".join(parts), body_line=body_line)
 
 
 def _called_by(kind: Kind, name: str, activation: Activation, description: str) -> tuple[object, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from windsurf_context.core.files import Refusal
-from windsurf_context.core.model import Notice, Progress, Skipped, Source, Withheld
+from windsurf_context.core.model import Notice, Progress, Record, Skipped, Source, Withheld
 from windsurf_context.core.settings import Scopes, Settings
 from windsurf_context.core.wording import counted
 from windsurf_context.core.workspace import Workspace
@@ -42,14 +42,15 @@ def scan(
     others: Sequence[Workspace] = (),
     take_unassigned: bool = False,
     adopted: Mapping[tuple[str, str], str] | None = None,
+    stored: Mapping[str, Record] | None = None,
 ) -> Scan:
-    """`others` are the workspaces whose Memories were selected."""
+    """`others` are the workspaces whose Memories were selected. `stored` holds whole earlier imports, by path."""
     result = Scan(workspace, scopes)
     gates = Gates(settings)
     tree = Tree(workspace.root)
     listed = walk(workspace.root, settings, gates, progress, tree=tree)
     result.skipped += sorted(listed.skipped, key=lambda entry: entry.path)
-    own = read_all(listed.candidates, workspace.owner, progress, result.skipped)
+    own = read_all(listed.candidates, workspace.owner, progress, result.skipped, stored)
     result.sources += (with_outdated_warnings(source, tree) for source in own)
     result.setup += read_setup(listed.setup, workspace.owner, result.skipped)
 
@@ -63,7 +64,7 @@ def scan(
     for scope, listed in gates.listed.items():
         if scope in scopes:
             result.skipped += listed.skipped
-            result.sources += read_all(listed.candidates, workspace.owner, progress, result.skipped)
+            result.sources += read_all(listed.candidates, workspace.owner, progress, result.skipped, stored)
             result.setup += read_setup(listed.setup, workspace.owner, result.skipped)
         elif count := sum(candidate.entry.status.st_size > 0 for candidate in (*listed.candidates, *listed.setup)):
             way_in = " This server may not read them." if scope in settings.forbidden else ""
@@ -97,7 +98,13 @@ def _with_namesake_warnings(sources: list[Source]) -> list[Source]:
     ]
 
 
-def read_all(candidates: list[Candidate], owner: str, progress: Progress, skipped: list[Skipped]) -> list[Source]:
+def read_all(
+    candidates: list[Candidate],
+    owner: str,
+    progress: Progress,
+    skipped: list[Skipped],
+    stored: Mapping[str, Record] | None = None,
+) -> list[Source]:
     read: list[tuple[Source, Hashable]] = []
     shadowing = {c.entry.path.lower(): c.entry.path for c in candidates if c.shape == "global_rules"}
     for done, candidate in enumerate(sorted(candidates, key=_precedence)):
@@ -106,7 +113,8 @@ def read_all(candidates: list[Candidate], owner: str, progress: Progress, skippe
             if winner := _shadowed_by(candidate, shadowing):
                 raise Refusal("shadowed", f"Windsurf reads {winner} in its place. Move what you still need there.")
             same_file = (candidate.entry.real, candidate.directory)
-            read.append((read_source(candidate, owner), same_file))
+            earlier = stored.get(candidate.entry.path) if stored else None
+            read.append((read_source(candidate, owner, earlier), same_file))
         except Refusal as refusal:
             skipped.append(Skipped(candidate.entry.path, refusal.reason, refusal.message))
     sources = _without_twins(read, skipped)

@@ -11,11 +11,11 @@ from windsurf_context.core.meaning.loading import load
 from windsurf_context.store.shelf import Entry, Reach, Shelf, shelf_of, summed
 from windsurf_context.store.words import terms_of
 
-WORD_WEIGHT = 0.03
+_WORD_WEIGHT = 0.03
 """What a point of BM25 adds to a cosine."""
 _FURTHER_SECTION = 0.9
 """What is left of a section's score for each better section of the same file."""
-_EMBEDDED_ON_THE_SPOT = 100
+_RUNNERS_UP = 100
 _QUESTION_PASSAGES = 2
 
 
@@ -33,7 +33,7 @@ class Scores(NamedTuple):
             return by_words
         both = self.cosines.copy()
         for number, score in words.items():
-            both[number] = both.get(number, 0) + WORD_WEIGHT * score
+            both[number] = both.get(number, 0) + _WORD_WEIGHT * score
         ranked = self._top(both, limit, wanted)
         # The model reads only English well. Any other text, and one that it has not read, keeps its place by words.
         understood = self.shelf.meanings.understood
@@ -45,10 +45,12 @@ class Scores(NamedTuple):
 
     def _top(self, scores: Mapping[int, float], limit: int, wanted: Callable[[Entry], bool] | None) -> list[Entry]:
         entries = self.shelf.entries
-        numbers = [number for number in scores if wanted(entries[number])] if wanted else scores
+        if wanted:
+            scores = {number: score for number, score in scores.items() if wanted(entries[number])}
+        least = min(heapq.nlargest(limit + _RUNNERS_UP, scores.values()), default=0)
         better: Counter[int] = Counter()
         spread = {}
-        for number in heapq.nlargest(limit + 200, numbers, key=scores.__getitem__):
+        for number in sorted((n for n, score in scores.items() if score >= least), key=lambda n: (-scores[n], abs(n))):
             entry = entries[number]
             spread[entry] = scores[number] * _FURTHER_SECTION ** better[entry.source]
             better[entry.source] += 1
@@ -68,5 +70,5 @@ def score(db: Connection, within: Reach, question: str, model_folder: Path, *, h
     if shelf.meanings is None:
         from windsurf_context.store.vectors import Meanings
 
-        shelf.meanings = Meanings(db, within, model, 0 if hurried else _EMBEDDED_ON_THE_SPOT)
+        shelf.meanings = Meanings(db, within, model, hurried=hurried)
     return Scores(shelf, matches, shelf.meanings.cosines(model.embed(question, _QUESTION_PASSAGES)))

@@ -1,7 +1,8 @@
 """The texts that one search may find. Nothing else in the store bears on its ranking."""
 
+import json
 import math
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from sqlite3 import Connection, Cursor
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
 
 NOTHING = Where("0")
 _SATURATION, _LENGTH_PENALTY = 1.2, 0.75
+_OCCURRENCES = """SELECT json_group_array(doc), json_group_array(doc) FILTER (WHERE col = 'title'),
+                         json_group_array(doc) FILTER (WHERE col = 'labels')
+                  FROM postings WHERE term BETWEEN ? AND ?"""
 _KEPT = 4
 _recent: dict[object, "Shelf"] = {}
 
@@ -87,24 +91,24 @@ class Shelf:
         """Each term's BM25 score in the entries that hold it. FTS5's own would count the whole store's texts."""
         damping = self._damping
         for term in terms:
-            found = db.execute(
-                """SELECT doc, sum(CASE col WHEN 'title' THEN 4 WHEN 'labels' THEN 3 ELSE 1 END)
-                   FROM postings WHERE term BETWEEN ? AND ? GROUP BY doc""",
-                (term, term + "\U0010ffff" if prefixes and len(term) >= 3 else term),
-            )
-            counts = [row for row in found if row[0] in damping]
-            weight = self.rarity(len(counts)) * (_SATURATION + 1)
-            yield {number: weight * count / (count + damping[number]) for number, count in counts}
+            last = "\U0010ffff" if prefixes and len(term) >= 3 else ""
+            # As arrays, since a row for each occurrence would take half as long again.
+            anywhere, in_title, in_labels = map(json.loads, db.execute(_OCCURRENCES, (term, term + last)).fetchone())
+            counts = Counter(anywhere + in_title * 3 + in_labels * 2)
+            holders = counts.keys() & damping.keys()
+            weight = self.rarity(len(holders)) * (_SATURATION + 1)
+            yield {number: weight / (1 + damping[number] / counts[number]) for number in holders}
 
     def rarity(self, holders: int) -> float:
         return math.log(1 + (len(self.entries) - holders + 0.5) / (holders + 0.5))
 
 
 def summed(matches: Iterable[dict[int, float]]) -> dict[int, float]:
-    scores: dict[int, float] = defaultdict(float)
+    scores: dict[int, float] = {}
     for match in matches:
-        for number, score in match.items():
-            scores[number] += score
+        shared = {number: scores[number] + match[number] for number in scores.keys() & match.keys()}
+        scores |= match
+        scores |= shared
     return scores
 
 

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from windsurf_context.core.meaning.model import Model
 
 _BATCH = 64
+_ON_THE_SPOT = 100
+"""How many short texts a search embeds, in about a second. A long one counts as several."""
 
 
 class Vector(NamedTuple):
@@ -42,15 +44,20 @@ def _embed(model: "Model", text: str) -> Vector:
 
 
 class Meanings:
-    """A shelf's vectors. Reading writes nothing, so up to `spare` missing ones are made only for this process."""
+    """A shelf's vectors. Reading writes nothing, so a few missing ones are made only for this process."""
 
-    def __init__(self, db: Connection, within: Reach, model: "Model", spare: int) -> None:
+    def __init__(self, db: Connection, within: Reach, model: "Model", *, hurried: bool) -> None:
         from windsurf_context.core.meaning.model import Matrix
 
         texts = _texts(db, within)
         stored = {key: Vector(*vector) for key, *vector in _select(db, "key, is_english, passages", texts)}
         missing = {key: text for key, text in texts.values() if key not in stored}
-        stored |= {key: _embed(model, missing[key]) for key in list(missing)[:spare]}
+        spare = 0 if hurried else _ON_THE_SPOT
+        for key, text in missing.items():
+            if spare <= 0:
+                break
+            stored[key] = _embed(model, text)
+            spare -= min(len(text) // 300 + 1, 20)
         vectors = {number: stored[key] for number, (key, _) in texts.items() if key in stored}
         self.missing = len(texts) - len(vectors)
         self.understood = {number for number, vector in vectors.items() if vector.is_english}

@@ -2,14 +2,17 @@
 
 import re
 import sqlite3
+import string
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import lru_cache
 from itertools import pairwise
 
 _TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 _MOST_TERMS = 64
+_LONGEST_PART = 30
+_LETTERS_AND_DIGITS = string.ascii_letters + string.digits
 
 # Scripts without spaces between words, and Hangul, whose words carry their particles. They are indexed by
 # characters and by pairs, because FTS5 does not split them and its trigrams miss two-character words.
@@ -39,7 +42,8 @@ def index(db: sqlite3.Connection, texts: Iterable[Indexed]) -> None:
 
 def terms_of(question: str) -> list[str]:
     """Its telling words, stemmed as the index's are."""
-    words = re.findall(r"(?:[^\W_]|[^\0-\x7f\s])+", _spelled_out(question, characters=False).lower())
+    spelled = _spelled_out(question, characters=False).lower()
+    words = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in spelled).split()
     telling = [word for word in words if word not in _FILLER] or words
     # The stemmer is SQLite's, and only an index can call it.
     with closing(sqlite3.connect(":memory:")) as db:
@@ -55,27 +59,29 @@ def _spelled_out(text: str, *, characters: bool = True) -> str:
         text = re.sub(r"\+\+(?<=(?<![A-Za-z])[Cc]..)", "plusplus ", text)
     if "#" in text:
         text = re.sub(r"#(?<=(?<![A-Za-z])[CcFf].)", "sharp ", text)
-    names = [word for word in text.split() if "_" in word or not (word.islower() or word.istitle())]
-    text = " ".join([text, *filter(None, map(_other_spellings, names))])
-    if text.isascii():
-        return text
+    text = " ".join([text, *map(_other_spellings, _joined_names(text))])
+    return text if text.isascii() else re.sub(r"[^\0-\x7f][^\0-\x7f]*", lambda run: _folded(run[0], characters), text)
 
+
+def _joined_names(text: str) -> Iterator[str]:
+    # Looking for the joint and then back for the name's start is much faster than trying every word.
+    for found in re.finditer(r"[A-Z_](?:(?<=[a-z0-9].)|(?<=[A-Z]_)|(?<=[A-Z].)(?=[a-z]{2}))[A-Za-z0-9_]*", text):
+        before = text[max(found.start() - _LONGEST_PART, 0) : found.start()]
+        yield before[len(before.rstrip(_LETTERS_AND_DIGITS)) :] + found[0]
+
+
+@lru_cache(maxsize=4096)
+def _other_spellings(name: str) -> str:
+    """The parts of a `camelCase` name and the whole of a `snake_case` one, so that either finds the other."""
+    parts = re.sub("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
+    return f"{parts if parts != name else ''} {name.replace('_', '') if '_' in name.strip('_') else ''}"
+
+
+@lru_cache(maxsize=1024)
+def _folded(letters: str, characters: bool) -> str:
     def pairs(run: re.Match[str]) -> str:
         singles = run[0] if characters or len(run[0]) == 1 else ""
         return " ".join(["", *map("".join, pairwise(run[0])), *singles, ""])
 
-    bare = re.sub(_ACCENT, "", unicodedata.normalize("NFKD", text.casefold()))
+    bare = re.sub(_ACCENT, "", unicodedata.normalize("NFKD", letters.casefold()))
     return re.sub(f"[{_UNSPACED}]+", pairs, unicodedata.normalize("NFC", bare).translate(_STROKED))
-
-
-@lru_cache(maxsize=4096)
-def _other_spellings(word: str) -> str:
-    """The parts of a `camelCase` name and the whole of a `snake_case` one, so that either finds the other."""
-    spellings = []
-    for name in re.findall("[A-Za-z0-9_]+", word):
-        parts = re.sub("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
-        if parts != name:
-            spellings.append(parts)
-        if "_" in name.strip("_"):
-            spellings.append(name.replace("_", ""))
-    return " ".join(spellings)

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-_HAN = r"\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002fa1f"
-_WORD_OR_SIGN = re.compile(rf"[^\W_{_HAN}]+|\S")
+_HAN = r"[\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002fa1f]"
+_WORD_OR_SIGN = re.compile(r"[^\s!-/:-@\[-`{-~]+|\S")
 _LONGEST_WORD = 100
 _ENGLISH_WORDS = """
     the of and to is are be for with that this it not on at by from or when must should we you use never always
@@ -44,5 +44,12 @@ class Tokenizer:
 
 def _words(text: str) -> list[str]:
     if not text.isascii():
-        text = "".join(c for c in unicodedata.normalize("NFD", text) if unicodedata.category(c) not in ("Mn", "Cf"))
+        text = re.sub(r"[^\0-\x7f]", _plain, unicodedata.normalize("NFD", text))
     return _WORD_OR_SIGN.findall(text.lower())
+
+
+def _plain(character: re.Match[str]) -> str:
+    category = unicodedata.category(character[0])
+    if category in ("Mn", "Cf"):
+        return ""
+    return f" {character[0]} " if category[0] == "P" or re.match(_HAN, character[0]) else character[0]

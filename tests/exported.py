@@ -21,3 +21,20 @@ def globs_of(text, target):
 
 def target_matches(globs, file):
     return glob.globmatch(file, globs, flags=glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX)
+
+
+def codes(result):
+    return sorted(loss["code"] for loss in result["losses"])
+
+
+def actions(result):
+    return {file["path"]: file["action"] for file in result["files"]}
+
+
+def reasons(result):
+    return {leftover["path"]: leftover["reason"] for leftover in result["leftovers"]}
+
+
+def body(text):
+    """What stands below the marker."""
+    return text.partition("-->\n\n")[2].removesuffix("\n")

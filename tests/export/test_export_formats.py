@@ -6,23 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from exported import header
+from exported import codes, header
 from support import paths, rule
 
 AWKWARD = 'Say "hi": it\'s #1\nalwaysApply: true\n---'
-
-
-@pytest.fixture
-def export(call):
-    def export(target, **arguments):
-        call("import_workspace")
-        return call("export_context", target=target, write=True, **arguments)
-
-    return export
-
-
-def codes(result):
-    return sorted(loss["code"] for loss in result["losses"])
 
 
 def skill(name, description, **more):
@@ -173,3 +160,24 @@ def test_mnemo_gets_its_project_and_a_new_sync_id_for_an_edit(box, export):
     assert "no_project" not in losses
     box.rule("a", "Edited.", "glob", globs="*.py")
     assert document()[0]["observations"][0]["sync_id"] != observation["sync_id"]
+
+
+def test_mnemo_2_gets_its_own_form_and_each_version_names_the_other(box, export):
+    box.rule("a", "Text.")
+    box.write(".mnemo", '{"id": "shop-1"}')
+    first, second = export("mnemo"), export("mnemo2")
+    assert ("`mnemo2`" in first["next"], "`mnemo`" in second["next"]) == (True, True)
+    old, new = (json.loads(Path(result["files"][0]["path"]).read_text("utf-8")) for result in (first, second))
+    (session,), (observation,) = new["sessions"], new["observations"]
+    assert (new["version"], session["project_id"], session["session_id"]) == (
+        "mnemo/1",
+        "shop-1",
+        observation["session_id"],
+    )
+    assert observation["ref"] == f"mnemo://shop-1/observations/{old['observations'][0]['sync_id']}"
+    assert observation.keys() - old["observations"][0].keys() == {
+        "ref",
+        "revision_count",
+        "duplicate_count",
+        "is_deleted",
+    }

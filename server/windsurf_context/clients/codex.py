@@ -84,16 +84,21 @@ AGENTS_MD = Files(
     },
     mcp_tool="mcp__<server>__{}",
 )  # fmt: skip
+# It runs a hook in the folder where it was started, in any shell, and names the project's folder nowhere.
+_FOUND_UPWARDS = (
+    "-I -c \"import pathlib, runpy; files = (up / '{path}' for up in pathlib.Path('x').absolute().parents); "
+    "runpy.run_path(next(str(file) for file in files if file.exists()), run_name='__main__')\""
+)
 _TOOLS = {"write_code": "apply_patch", "run_command": "Bash", "mcp_tool_use": "mcp__.*"}
 _FILES = AGENTS_MD._replace(
     target="codex",
     title="Codex",
     next_step="Start Codex in the workspace, and trust the folder: it reads a project's settings only then.",
-    context=(".codex/config.toml", _context),
+    context=(".codex/config.toml", _context, {}),
     guards=Guards(
         ".codex/hooks.json",
         dialect.cascade_events("PreToolUse", "PostToolUse", _TOOLS, "UserPromptSubmit", "Stop"),
-        '"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"/{from_git_root}',
+        _FOUND_UPWARDS,
         {"type": "command", "timeout": dialect.GUARD_SECONDS},
         approval="Codex skips these hooks until you trust them: start it, type /hooks, and approve each.",
     ),

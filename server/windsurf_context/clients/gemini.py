@@ -85,8 +85,7 @@ def _command(marker: str, description: str, prompt: str) -> str:
 
 
 def _context(size: int | None, manual: Sequence[str], own: Values) -> Values:
-    has_names = isinstance(own.get("context"), dict) and "fileName" in own["context"]
-    names = {"context": {"fileName": ["AGENTS.md"] if has_names else ["GEMINI.md", "AGENTS.md"]}}
+    names = {"context": {"fileName": ["AGENTS.md"]}}
     return (names if size is not None else {}) | ({"skills": {"disabled": list(manual)}} if manual else {})
 
 
@@ -110,7 +109,7 @@ _FILES = Files(
     servers=".gemini/settings.json",
     commands=Commands(".gemini/commands", ".toml", _command, r"[!@]\{|\{\{args\}\}|'''|[\x00-\x08\x0b-\x1f\x7f]"),
     also_reads=(".agents/skills",),
-    context=(".gemini/settings.json", _context),
+    context=(".gemini/settings.json", _context, {"context": {"fileName": ["GEMINI.md"]}}),
     guards=Guards(
         ".gemini/settings.json",
         dialect.cascade_events("BeforeTool", "AfterTool", _TOOLS, "BeforeAgent", "AfterAgent"),

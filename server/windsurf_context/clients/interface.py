@@ -44,7 +44,7 @@ class Guards(NamedTuple):
     events: Mapping[str, Sequence["Listener"]]
     """By Cascade's event."""
     script: str
-    """A file of the project as a shell word, from its `{path}` or its path `{from_git_root}`."""
+    """The words after `python3` that run the project's file `{path}`."""
     handler: Mapping[str, object]
     grouped: bool = True
     frame: Mapping[str, object] = {}
@@ -85,9 +85,9 @@ class Files(NamedTuple):
     """The variable that names the user's own settings folder, and that folder's name in a project and in the home."""
     guards: Guards | None = None
     denials: Denials | None = None
-    context: tuple[str, Callable[[int | None, Sequence[str], Values], Values]] | None = None
+    context: tuple[str, Callable[[int | None, Sequence[str], Values], Values], Values] | None = None
     """A settings file and what it must hold, given the bytes of the root's AGENTS.md (None if no AGENTS.md is needed),
-    the skills that must not start by themselves, and the user's own settings."""
+    the skills that must stay manual, and the user's own settings. Then the defaults that this would replace."""
     hides_agents_md: tuple[str, ...] = ()
     """Files beside which it reads AGENTS.md only through an `@` import."""
     overrides_agents_md: str | None = None

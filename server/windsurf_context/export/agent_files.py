@@ -112,7 +112,8 @@ def _context(job: Job, jobs: Sequence[Job]) -> Part | None:
     if client.context is None:
         entries({})
         return None
-    return Part("context", [client.mark, job.target], client.context[0], entries)
+    file, _, defaults = client.context
+    return Part("context", [client.mark, job.target], file, entries, frame=defaults)
 
 
 def _manual_skills(job: Job, jobs: Sequence[Job]) -> set[str]:

@@ -33,6 +33,7 @@ _ALSO_IN_PROGRAMS = {"run_command", "read_file", "edit_file", "write_to_file", "
 _ABOUT_TOOLS = re.compile(r"\b(?:tools?|cascade)\b", re.IGNORECASE)
 _ABOUT_CODE = re.compile(r"\b(?:functions?|helpers?|methods?|def)\b", re.IGNORECASE)
 _AT_PATH = re.compile(r"(?<![^\s*_(])@(?:[~.]{0,2}/[\w./-]*\w|[\w.][\w./-]*\w)")
+_LIKE_A_FILE = re.compile(r"^@[~./]|\.[a-z0-9]{1,5}$")  # And not like a package or an annotation.
 
 
 class Edit(NamedTuple):
@@ -90,6 +91,6 @@ def escapes(job: Job, place: Place, text: str, prose: Prose) -> Iterator[Edit]:
                 yield from (Edit(*found.span(), found.expand(after)) for found in re.finditer(pattern, text))
         if place.form in reader.attaches_in:
             for found in _AT_PATH.finditer(text):
-                is_path = "." in found[0] or "/" in found[0] or os.path.exists(job.on_disk(found[0][1:]))
+                is_path = _LIKE_A_FILE.search(found[0]) or os.path.exists(job.on_disk(found[0][1:]))
                 if is_path and prose.around(found.start()).context == "prose":
                     yield Edit(*found.span(), f"`{found[0]}`")

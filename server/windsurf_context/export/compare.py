@@ -64,7 +64,9 @@ class Comparison:
         operations += (self._unwanted(path, stale[path]) for path in order)
 
         bundles = {path: file.bundle for files in (stale, outputs) for path, file in files.items()}
-        essential = {path for path in bundles if (outputs[path].essential if path in outputs else "SKILL.md" in path)}
+        essential = {path for path, output in outputs.items() if output.essential}
+        # A hook's script is of no use without its adapter, nor a skill's files without their SKILL.md.
+        essential |= {path for path, seal in stale.items() if path.endswith("/SKILL.md") or seal.bundle in stale}
         stopped = {bundles[op.path] for op in operations if op.action == "conflict" and op.path in essential}
         stopped |= {earlier[op.path].bundle for op in operations if op.is_spared}
         stopped.discard(None)

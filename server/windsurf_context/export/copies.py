@@ -31,6 +31,10 @@ def origin_of(record: Record) -> Origin:
     return Origin(name_of(record.source), version_of(record))
 
 
+def origin_of_file(setup: Source) -> Origin:
+    return Origin(name_of(setup), markers.content_hash(setup.support[0].content))
+
+
 class Copies:
     def __init__(self, on_disk: Iterable[str], every_version: Callable[[], list[Record]]) -> None:
         """`on_disk` are the sources whose file the store is up to date with. Any other proves nothing."""

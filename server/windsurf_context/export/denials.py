@@ -3,13 +3,13 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from windsurf_context.clients.interface import Denials
-from windsurf_context.core import markers
-from windsurf_context.core.markers import Origin
 from windsurf_context.core.model import Source
 from windsurf_context.core.wording import some_of
+from windsurf_context.export.copies import origin_of_file
 from windsurf_context.export.job import Block, Job, Leftover, Place
 from windsurf_context.export.parts import Part
 from windsurf_context.export.settings_files import Values
@@ -44,11 +44,10 @@ def carry(job: Job) -> Part | None:
     if denials is None or "ignore" not in job.asked:
         return None
     file = job.folder(denials.file)
-    groups = (job.client.mark, job.target, "ignore", *(["global"] if job.user_folder else []))
-    origins = tuple(Origin(source.path, markers.content_hash(source.support[0].content)) for source in sources)
+    groups, origins = job.part_groups("ignore"), tuple(map(origin_of_file, sources))
     for source in sources:
         job.places[source.path] = Place(source, file, "file", [job.client])
-        job.lose(source, "weaker_denial" if not denials.binds_commands else "stronger_denial", denials.caveat)
+        job.lose(source, "denial", denials.caveat)
     if denials.entries is None:
         lines = [
             line.typed if not source.directory else f"{'!' if line.negated else ''}/{line.glob}"
@@ -93,16 +92,16 @@ def _lines(job: Job, source: Source) -> Iterator[_Line]:
             continue
         glob = pattern.lstrip("/") if "/" in pattern.rstrip("/") else f"**/{pattern}"
         for name in way_down:
-            glob = (
-                glob
-                if glob.startswith("**/")
-                else m[1]
-                if (m := re.match(rf"(?:{re.escape(name)}|\*)/(.+)", glob))
-                else ""
-            )
+            glob = _below(name, glob)
         if glob:
             folder = "" if way_down else re.sub(r"[*?\[\\]", r"\\\g<0>", source.directory)
             yield _Line(typed, typed.startswith("!"), posixpath.join(folder, glob))
+
+
+def _below(folder: str, glob: str) -> str:
+    """Empty if it matches nothing in that folder."""
+    first, _, rest = glob.partition("/")
+    return glob if first == "**" else rest if fnmatchcase(folder, first) else ""
 
 
 def _globs(job: Job, denials: Denials, source: Source) -> list[str]:
@@ -117,7 +116,7 @@ def _globs(job: Job, denials: Denials, source: Source) -> list[str]:
     if denials.binds_commands and (needed := [line for line in denied if _is_built(line.glob)]):
         denied = [line for line in denied if line not in needed]
         left_out = some_of([line.typed for line in needed], 8)
-        job.lose(source, "denial_dropped", f"Builds and tests need {left_out}, so that is not denied.")
+        job.lose(source, "denial", f"Builds and tests need {left_out}, so that is not denied.")
     return [line.glob for line in denied]
 
 

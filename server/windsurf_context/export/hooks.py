@@ -8,10 +8,10 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from windsurf_context.clients.interface import Guards
-from windsurf_context.core import markers
-from windsurf_context.core.markers import NO_ORIGIN, Origin
+from windsurf_context.core.markers import NO_ORIGIN
 from windsurf_context.core.model import Record, Source
 from windsurf_context.core.names import printable
+from windsurf_context.export.copies import origin_of_file
 from windsurf_context.export.job import Job, Leftover, Output, Place
 from windsurf_context.export.parts import Part
 from windsurf_context.export.repair import Repairer
@@ -40,11 +40,7 @@ def carry(job: Job, repairer: Repairer) -> tuple[Part | None, list[Carried]]:
     usable = [(source, hook) for source in sources for hook in hooks_in(source) if _is_carried(job, source, hook)]
     if guards is None or "hooks" not in job.asked:
         return None, []
-    part = Part(
-        "hooks",
-        [job.client.mark, job.target, "hooks", *(["global"] if job.user_folder else [])],
-        job.folder(guards.file),
-    )
+    part = Part("hooks", job.part_groups("hooks"), job.folder(guards.file), frame=guards.frame)
     if not usable:
         return part, []
     table, adapter = (posixpath.join(job.home, _STEM + suffix) for suffix in (".json", ".py"))
@@ -58,7 +54,7 @@ def carry(job: Job, repairer: Repairer) -> tuple[Part | None, list[Carried]]:
     used = {source.path: source for source, _ in usable}.values()
     for source in used:
         _report(job, guards, source)
-    origins = [Origin(source.path, markers.content_hash(source.support[0].content)) for source in used]
+    origins = [origin_of_file(source) for source in used]
     text = json.dumps({"hooks": events} | ({"global": True} if job.user_folder else {}), indent=2, ensure_ascii=False)
     outputs = [
         Output(table, f"{text}\n".encode(), origins[0].source, essential=True, origin=origins[0]),
@@ -71,7 +67,7 @@ def carry(job: Job, repairer: Repairer) -> tuple[Part | None, list[Carried]]:
         for source, hook in usable:
             if hook.command and json.dumps(hook.command, ensure_ascii=False)[1:-1] in theirs:
                 job.lose(source, "fires_twice", f"{part.file} already runs `{shown(hook)}`. Remove it there.")
-        return _entries(guards, _script(job, guards, adapter), list(events), own)
+        return _entries(guards, _script(job, guards, adapter), list(events))
 
     return part._replace(entries=entries, outputs=outputs, origins=origins), carried
 
@@ -114,16 +110,13 @@ def _report(job: Job, guards: Guards, source: Source) -> None:
 
 
 def _script(job: Job, guards: Guards, adapter: str) -> str:
-    """The adapter's path, as a word of a shell command that may start anywhere in the workspace."""
+    """What runs the adapter, wherever in the workspace the agent stands."""
     if job.user_folder:
         return shlex.quote(os.path.expanduser(job.spelled(adapter)))
-    workspace = job.on_disk("")
-    root = next((up for up in (workspace, *workspace.parents) if os.path.exists(up / ".git")), workspace)
-    from_root = shlex.quote(job.on_disk(adapter).relative_to(root).as_posix())
-    return guards.script.format(path=adapter, from_git_root=from_root)
+    return guards.script.format(path=adapter)
 
 
-def _entries(guards: Guards, script: str, events: list[str], own: Values) -> Values:
+def _entries(guards: Guards, script: str, events: list[str]) -> Values:
     listed: dict[str, list[Any]] = {}
     for event in events:
         for listener in guards.events[event]:
@@ -131,4 +124,4 @@ def _entries(guards: Guards, script: str, events: list[str], own: Values) -> Val
             matcher = {"matcher": listener.matcher} if listener.matcher else {}
             entry = matcher | ({"hooks": [handler]} if guards.grouped else handler)
             listed.setdefault(listener.event, []).append(entry)
-    return {**{key: value for key, value in guards.frame.items() if key not in own}, "hooks": listed}
+    return {"hooks": listed}

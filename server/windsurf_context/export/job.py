@@ -136,6 +136,9 @@ class Job:
     def groups(self, source: Source) -> list[str]:
         return [self.client.mark, *filter(None, [privacy(source)])]
 
+    def part_groups(self, part: str) -> tuple[str, ...]:
+        return (*{self.client.mark, self.target}, part, *(["global"] if self.user_folder else []))
+
     def on_disk(self, path: str) -> Path:
         return Path(self.workspace, path)
 

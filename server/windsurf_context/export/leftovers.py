@@ -37,23 +37,19 @@ def take_stock(
 ) -> list[Leftover]:
     arrived = {op.path for op in operations if op.action != "conflict" and not op.is_spared}
     stuck = {output.source for job in jobs for output in job.outputs.values() if output.path not in arrived}
-    stuck |= {
-        path
-        for job in jobs
-        for path, place in job.places.items()
-        if place.form != "native" and job.unlinked(place.path) not in arrived and place.source.name != "ignore"
-    }
+    conflicts = {op.path for op in operations if op.action == "conflict"}
+    stuck |= {path for job in jobs for path, place in job.places.items() if job.unlinked(place.path) in conflicts}
     refused = [leftover for job in jobs for leftover in job.refused]
     found = list(refused)
     for source in (*disk.sources, *disk.setup):
-        if would_go(source.path):
+        if would_go(source.path) or (source.name == "ignore" and source.path in stuck):
             found += _of_source(source, stored.get(source.path), jobs, stuck, {entry.path for entry in refused})
     as_setup = {folder for source in disk.setup for folder in (source.path, *map(str, Path(source.path).parents))}
     for entry in disk.skipped:
         if would_go(entry.path) and entry.reason not in _NOTHING_OF_ITS_OWN and entry.path not in as_setup:
             found.append(_of_skipped(entry, jobs))
     if has_folders(disk):
-        found += _still_used(disk.workspace.root, operations)
+        found += _still_used(disk.workspace.root, jobs[0], operations)
     return list(dict.fromkeys(found))
 
 
@@ -93,7 +89,7 @@ def _of_skipped(entry: Skipped, jobs: Sequence[Job]) -> Leftover:
     return Leftover(entry.path, entry.reason, entry.message)
 
 
-def _still_used(root: str, operations: list[Operation]) -> Iterator[Leftover]:
+def _still_used(root: str, job: Job, operations: list[Operation]) -> Iterator[Leftover]:
     """The files that something outside the folders points to, as the workspace will be once this is written."""
     pending = {op.path: op.new or b"" for op in operations if op.changes}
     users: dict[str, list[str]] = {}
@@ -101,7 +97,9 @@ def _still_used(root: str, operations: list[Operation]) -> Iterator[Leftover]:
         for target in dict.fromkeys(_pointed_to(root, path, pending.get(path))):
             users.setdefault(target, []).append(printable(path))
     for target, paths in sorted(users.items()):
-        yield Leftover(printable(target), "referenced", f"{some_of(paths)} still points to it. Change that first.")
+        place = job.places.get(target)
+        remedy = f"Point to {place.path} instead." if place and place.form != "native" else "Change that first."
+        yield Leftover(printable(target), "referenced", f"Still needed by {some_of(paths)}. {remedy}")
 
 
 def _pointed_to(root: str, path: str, content: bytes | None) -> Iterator[str]:

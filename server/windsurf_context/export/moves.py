@@ -36,16 +36,15 @@ class Moves:
         """The file, and those of its folders that hold nothing but such files."""
         inside = source.path.removeprefix(f"{source.directory}/").partition("/")[2]
         brand = source.path.removesuffix(f"/{inside}")
+        folder = posixpath.join(source.directory, self._job.home + CARRIED_SUFFIX)
         is_mixed = inside.split("/")[0].lower() in CONTEXT_FOLDERS[BRANDS[0]]
         for part in [inside] if is_mixed else _with_folders(inside):
-            new = posixpath.join(source.directory, self._job.home + CARRIED_SUFFIX, part)
-            if (
-                any(self._new.get(f"{posixpath.dirname(brand)}/{b}/{part}".lstrip("/")) for b in BRANDS)
-                and part == inside
-            ):
-                new = posixpath.join(posixpath.dirname(new), f"windsurf-{posixpath.basename(new)}")  # In both brands.
-            self._new[f"{brand}/{part}"] = new
+            self._new[f"{brand}/{part}"] = f"{folder}/{part}"
             self._brings.setdefault(f"{brand}/{part}", []).append(source)
+        newer = self._files.get(posixpath.join(source.directory, BRANDS[0], inside), source)
+        if newer.support != source.support:
+            head, name = posixpath.split(inside)
+            self._new[source.path] = posixpath.join(folder, head, f"windsurf-{name}")
 
     def new_path(self, old: str, mentioned_by: Source) -> str | None:
         """Asking for a script or a document makes it come along."""

@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from windsurf_context.clients.interface import Values
 from windsurf_context.core.files import Refusal
 from windsurf_context.core.markers import Origin, Seal
 from windsurf_context.export import manifests, settings_files
 from windsurf_context.export.compare import Operation
 from windsurf_context.export.destination import Blocked, Destination
 from windsurf_context.export.job import Job, Output
-from windsurf_context.export.settings_files import Values
 
 
 class Part(NamedTuple):
@@ -22,6 +22,8 @@ class Part(NamedTuple):
     """What the file must hold, given the user's own settings in it."""
     outputs: Sequence[Output] = ()
     origins: Sequence[Origin] = ()
+    frame: Mapping[str, object] = {}
+    """What the file needs once it has our entries. The user's own may come to need it, so it is not taken back."""
 
 
 class Settings:
@@ -29,7 +31,7 @@ class Settings:
 
     def __init__(self, destination: Destination) -> None:
         self._destination = destination
-        self._changes: dict[str, tuple[str, Values, Values]] = {}
+        self._changes: dict[str, tuple[Part, Values, Values]] = {}
 
     def add(self, job: Job, part: Part, earlier: Mapping[str, Seal]) -> None:
         manifest = manifests.of_part(job.home, part.name)
@@ -44,27 +46,35 @@ class Settings:
             made_from = [origin[:2] for origin in part.origins]
             job.add(manifests.with_manifest(manifest, part.outputs, part.groups, entries=entries, made_from=made_from))
         if entries or before:
-            self._changes[manifest] = part.file, entries, before
+            self._changes[manifest] = part, entries, before
 
     def applied(self, operations: list[Operation], bundles: Mapping[str, str | None]) -> list[Operation]:
         """Adds the settings files. A part is changed whole or not at all."""
         able = {op.path for op in operations if op.action != "conflict" and not op.is_spared}
         files: dict[str, Operation] = {}
-        for manifest, (file, entries, before) in self._changes.items():
-            if manifest in able and not (file in files and files[file].action == "conflict"):
-                files[file] = self._merged(files.get(file), file, entries, before)
-        failed = {m for m, (file, *_) in self._changes.items() if file in files and files[file].action == "conflict"}
+        for manifest, (part, entries, before) in self._changes.items():
+            so_far = files.get(part.file)
+            if manifest in able and not (so_far and so_far.action == "conflict"):
+                files[part.file] = self._merged(so_far, part, entries, before)
+        conflicts = {file for file, operation in files.items() if operation.action == "conflict"}
+        failed = {manifest for manifest, (part, *_) in self._changes.items() if part.file in conflicts}
         operations = [op for op in operations if bundles.get(op.path) not in failed]
         # An entry never names a file that is not there, wherever a kill falls.
         changed = [op for op in files.values() if op.old is not None or op.action != "delete"]
         return sorted([*operations, *changed], key=lambda op: op.action == "delete")
 
-    def _merged(self, so_far: Operation | None, file: str, entries: Values, before: Values) -> Operation:
+    def _merged(self, so_far: Operation | None, part: Part, entries: Values, before: Values) -> Operation:
+        file = part.file
         try:
             old = self._destination.read(file, may_be_link=True)
             text = ((so_far.new if so_far else old) or b"").decode()
-            text = settings_files.rewritten(file, text, _with_lists(settings_files.parse(file, text), entries))
-            new = settings_files.merged(file, text, entries, before).encode()
+            theirs = settings_files.parse(file, text)
+            if entries:
+                text = settings_files.rewritten(file, text, _with_lists(_framed(theirs, part.frame), entries))
+            text = settings_files.merged(file, text, entries, before)
+            if not entries and settings_files.parse(file, text) == part.frame:
+                text = settings_files.rewritten(file, text, {})
+            new = text.encode()
         except UnicodeDecodeError:
             return Operation(file, "conflict", message="It is not UTF-8 text. Save it as UTF-8.")
         except (Blocked, Refusal) as error:
@@ -86,6 +96,12 @@ def _not_in(ours: Values, theirs: Values) -> Values:
         if value and value != other:
             rest[key] = value
     return rest
+
+
+def _framed(theirs: Any, frame: Any) -> Any:
+    if isinstance(theirs, dict) and isinstance(frame, dict):
+        return theirs | {key: _framed(theirs[key], value) if key in theirs else value for key, value in frame.items()}
+    return theirs
 
 
 def _with_lists(theirs: Any, ours: Any) -> Any:

@@ -7,13 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from urllib.parse import quote
 
-from windsurf_context.core import markers
-from windsurf_context.core.markers import Origin
 from windsurf_context.core.model import Record, Source
 from windsurf_context.core.wording import some_of
 from windsurf_context.export import cascade, mentions
 from windsurf_context.export.calls import Callees
 from windsurf_context.export.cascade import Edit
+from windsurf_context.export.copies import origin_of_file
 from windsurf_context.export.job import Job, Output, Place, Repair
 from windsurf_context.export.mentions import in_brand_folder, joined
 from windsurf_context.export.moves import Moves
@@ -38,8 +37,7 @@ class Repairer:
             return self._applied(place, text, [])
         edits = chain(
             cascade.without_turbo(job, place, text, prose),
-            self._branded(place, text, place.source.directory, prose),
-            links,
+            (_without_at(edit, text, prose) for edit in (*self._branded(place, text, place.source.directory), *links)),
             self._callees.edits(place, text, prose),
             cascade.tool_names(job, place, text, prose),
             cascade.escapes(job, place, text, prose),
@@ -73,8 +71,7 @@ class Repairer:
             place = self._job.places[source.path] = Place(source, path, "file", [self._job.client])
             self._job.report_screening(Record(source, ()))
             content = self.content(place, source.path, file.content)
-            origin = Origin(source.path, markers.content_hash(file.content))
-            outputs.append(Output(path, content, source.path, file.executable, origin=origin))
+            outputs.append(Output(path, content, source.path, file.executable, origin=origin_of_file(source)))
         return sorted(outputs, key=lambda output: output.path)
 
     def report_paths(self, source: Source, text: str) -> None:
@@ -102,7 +99,7 @@ class Repairer:
         self.report_paths(place.source, repaired)
         return repaired
 
-    def _branded(self, place: Place, text: str, folder: str, prose: Prose | None = None) -> Iterator[Edit]:
+    def _branded(self, place: Place, text: str, folder: str) -> Iterator[Edit]:
         for readings in mentions.branded(text):
             for start, end, path in readings:
                 # A link that starts with `..` starts from its own file, which `_relative` sees to.
@@ -117,8 +114,6 @@ class Repairer:
                     new = quote(new)
                 elif "\\" in text[start:end]:
                     new = new.replace("/", "\\\\" if "\\\\" in text[start:end] else "\\")
-                if prose and text[start - 1 : start] == "@" and prose.around(start).context == "prose":
-                    start, new = start - 1, f"`{new}`"
                 yield Edit(start, end, new)
                 break
 
@@ -151,6 +146,13 @@ class Repairer:
         if place.form in ("skill", "command") and any(re.search(pattern, text) for pattern in patterns):
             message = "It holds !`command` or $1, which the target runs or fills in when a skill starts. Check that."
             self._job.lose(place.source, "runs_command", message)
+
+
+def _without_at(edit: Edit, text: str, prose: Prose) -> Edit:
+    """To Cascade `@path` named a file. A target might load it at once."""
+    if text[edit.start - 1 : edit.start] == "@" and prose.around(edit.start).context == "prose":
+        return Edit(edit.start - 1, edit.end, f"`{edit.after}`")
+    return edit
 
 
 def _listed(line: int, before: str, after: str) -> list[tuple[int, str, str]]:

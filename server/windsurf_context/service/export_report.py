@@ -10,7 +10,7 @@ from windsurf_context.core.model import Detail
 from windsurf_context.core.names import printable
 from windsurf_context.core.screen import screen
 from windsurf_context.core.wording import counted, some_of
-from windsurf_context.export import data_files
+from windsurf_context.export import data_files, manifests
 from windsurf_context.export.compare import Operation
 from windsurf_context.export.destination import Destination
 from windsurf_context.export.hooks import Carried
@@ -57,8 +57,15 @@ class Prepared(NamedTuple):
 
     def hooks_question(self) -> str | None:
         """What to ask before it is written, if it sets up or changes code that runs by itself."""
-        files = {path for job in self.jobs for path, out in job.outputs.items() if ".hooks." in (out.bundle or "")}
-        if not any(op.changes and op.path in files for op in self.operations):
+        files = set()
+        for job in self.jobs:
+            bundle = manifests.of_part(job.home, "hooks")
+            if job.client.guards and bundle in job.outputs:
+                files |= {
+                    job.folder(job.client.guards.file),
+                    *(p for p, out in job.outputs.items() if out.bundle == bundle),
+                }
+        if not any(operation.changes and operation.path in files for operation in self.operations):
             return None
         commands = "\n".join(dict.fromkeys(f"{hook.event}: {hook.command}" for hook in self.hooks))
         agents = " and ".join(job.client.title for job in self.jobs if job.client.guards)

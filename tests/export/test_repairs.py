@@ -1,0 +1,169 @@
+"""The text is repaired for its new place, and only where that is certain."""
+
+import os
+import tomllib
+
+import pytest
+
+from exported import actions, body, codes, header, reasons
+
+SHIP = ".claude/skills/ship/SKILL.md"
+
+
+@pytest.fixture
+def ship(box, export):
+    """Exports a workflow with this text beside a few other files."""
+    box.rule("style", "Use tabs.")
+    box.write(".windsurf/workflows/notes.md", "Write them.")
+    box.write(".windsurf/scripts/check.sh", "true")
+    box.write(".windsurf/docs/my plan.md", "Plan.")
+    box.write("docs/arch.md", "Architecture.")
+
+    def ship(text, **arguments):
+        box.write(".windsurf/workflows/ship.md", text)
+        return export(**arguments)
+
+    return ship
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("See .windsurf/rules/style.md.", "See .claude/rules/style.md."),
+        ("参照.devin/rules/style.md。", "参照.claude/rules/style.md。"),
+        ("```sh\n./.windsurf/scripts/check.sh -v\n```", "```sh\n./.claude-files/scripts/check.sh -v\n```"),
+        (
+            '"$(git rev-parse --show-toplevel)/.windsurf/scripts/check.sh"',
+            '"$(git rev-parse --show-toplevel)/.claude-files/scripts/check.sh"',
+        ),
+        ("Run .windsurf\\scripts\\check.sh", "Run .claude-files\\scripts\\check.sh"),
+        ("Run .windsurf/scripts/*.sh", "Run .claude-files/scripts/*.sh"),
+        ("Read `.windsurf/docs/my plan.md` now", "Read `.claude-files/docs/my plan.md` now"),
+        ("[Plan](../docs/my%20plan.md#top)", "[Plan](../../../.claude-files/docs/my%20plan.md#top)"),
+        ("[Notes](notes.md), [docs](../../docs/arch.md)", "[Notes](../notes/SKILL.md), [docs](../../../docs/arch.md)"),
+        ("[a]: ../rules/style.md", "[a]: ../../rules/style.md"),
+        ("Read @../../docs/arch.md", "Read `../../../docs/arch.md`"),
+        ("Obey @style.", "Obey `.claude/rules/style.md`."),
+        ("1. Call `/notes`.", "1. Call `/notes` (read and follow `.claude/skills/notes/SKILL.md`)."),
+        ("// turbo\n1. Test.\n   // turbo-all\n2. Tag. // turbo", "1. Test.\n2. Tag."),
+        ("Use `mcp3_search` and `run_command`.", "Use `mcp__<server>__search` and `Bash`."),
+        ("awk '{print $1}' and !`date`", "awk '{print \\$1}' and \\!`date`"),
+        ("Read @docs/arch.md first.", "Read `@docs/arch.md` first."),
+    ],
+)
+def test_a_repair_is_made_and_listed_with_its_line(box, ship, before, after):
+    result = ship(f"Ship.\n\n{before}")
+    assert body(box.read(SHIP)) == f"Ship.\n\n{after}"
+    assert result["repairs"]
+    for repair in result["repairs"]:
+        assert repair["before"] in before
+        assert repair["after"] in box.read(repair["path"]).split("\n")[repair["line"] - 1]
+    assert box.read(".windsurf/workflows/ship.md") == f"Ship.\n\n{before}"
+
+
+@pytest.mark.parametrize(
+    ("text", "losses"),
+    [
+        ("See ../other/.windsurf/rules/style.md and $OTHER/.windsurf/rules/style.md", ["windsurf_path"]),
+        ("See .windsurf/rules/style.mdc, or .windsurf/rules/.", ["windsurf_path"] * 2),
+        ("npm install @style/core, and mail me@style.com or see https://a.example/notes", []),
+        ("```py\ndef read_file(path): ...\n```", ["cascade_tool"]),
+        ("Open `browser_preview`.", ["cascade_tool"]),
+        ("Use Turbo, and `cd ../web`.", []),
+    ],
+)
+def test_what_is_not_certain_stays_as_it_is(box, ship, text, losses):
+    result = ship(f"Ship.\n\n{text}")
+    assert (body(box.read(SHIP)), result["repairs"], codes(result)) == (f"Ship.\n\n{text}", [], losses)
+
+
+def test_a_programs_own_names_are_not_taken_for_cascades_tools(box, export):
+    box.rule("rails", "Avoid `find_by_name`.")
+    assert (export()["repairs"], body(box.read(".claude/rules/rails.md"))) == ([], "Avoid `find_by_name`.")
+
+
+def test_a_mention_that_may_not_be_a_call_gets_a_note_at_the_end(box, ship):
+    ship("GET /notes\n```\n/notes")
+    text = body(box.read(SHIP))
+    assert text.startswith("GET /notes\n```\n/notes\n```\n\nWhere this text calls")
+    assert text.endswith("- `/notes`: `.claude/skills/notes/SKILL.md`")
+    assert header(box.read(".claude/skills/notes/SKILL.md"))["disable-model-invocation"]
+
+
+def test_verbatim_changes_nothing_and_is_not_safe_to_delete(box, ship):
+    text = "// turbo\nRun .windsurf/scripts/check.sh $1, then call /notes."
+    result = ship(text, verbatim=True)
+    assert (body(box.read(SHIP)), result["repairs"], result["safe_to_delete"]) == (text, [], False)
+    assert reasons(result)[".windsurf/scripts/check.sh"] == "referenced"
+
+
+def test_a_script_comes_with_its_helpers_and_its_run_bit(box, ship):
+    box.write(".windsurf/scripts/check.sh", '. "$(dirname "$0")/lib.sh"; cat .windsurf/data/a.txt').chmod(0o755)
+    for path in ("scripts/lib.sh", "scripts/unrelated.sh", "data/a.txt"):
+        box.write(f".windsurf/{path}", "x")
+    result = ship("Run .windsurf/scripts/check.sh.")
+    assert box.read(".claude-files/scripts/check.sh") == '. "$(dirname "$0")/lib.sh"; cat .claude-files/data/a.txt'
+    assert os.access(box.workspace / ".claude-files/scripts/check.sh", os.X_OK)
+    assert reasons(result) == {".windsurf/scripts/unrelated.sh": "unused", ".windsurf/docs/my plan.md": "unused"}
+    assert actions(ship("Nothing."))[".claude-files/scripts/lib.sh"] == "delete"
+    assert not (box.workspace / ".claude-files").exists()
+
+
+def test_a_sub_folders_script_keeps_its_depth(box, export):
+    box.write("web/.windsurf/workflows/ship.md", "Run .windsurf/a.sh, or web/.windsurf/a.sh.")
+    box.write("web/.windsurf/a.sh", "true")
+    assert export()["safe_to_delete"]
+    assert body(box.read(SHIP)) == "Run .claude-files/a.sh, or web/.claude-files/a.sh."
+    box.write("web/.windsurf/a.sh", "false")
+    assert actions(export())["web/.claude-files/a.sh"] == "update"
+
+
+def test_a_skills_documents_are_repaired_too(box, export):
+    box.write(".windsurf/skills/seed/SKILL.md", "Run .windsurf/skills/seed/run.sh, see [more](docs/more.md).")
+    box.write(".windsurf/skills/seed/run.sh", "echo $1")
+    box.write(".windsurf/skills/seed/docs/more.md", "Use mcp0_query. [Back](../SKILL.md)")
+    assert export()["safe_to_delete"]
+    files = [box.read(f".claude/skills/seed/{name}") for name in ("SKILL.md", "run.sh", "docs/more.md")]
+    assert body(files[0]) == "Run .claude/skills/seed/run.sh, see [more](docs/more.md)."
+    assert files[1:] == ["echo $1", "Use mcp__<server>__query. [Back](../SKILL.md)"]
+
+
+def test_a_shared_file_never_points_to_a_personal_one(box, call):
+    box.write(box.home / ".codeium/windsurf/global_workflows/mine.md", "Mine.")
+    box.write(".windsurf/workflows/ship.md", "Call /mine.")
+    call("import_workspace", include_global=True)
+    assert call("export_context", target="claude", include_global=True)["repairs"] == []
+
+
+@pytest.mark.parametrize(("name", "exported"), [("plan", "plan-workflow"), ("деплой", "deploy"), ("发布", "fabu")])
+def test_a_name_that_cannot_be_typed_gets_one_that_can(box, export, name, exported):
+    box.write(f".windsurf/workflows/{name}.md", "Do it.")
+    box.write(".windsurf/workflows/ship.md", f"Run /{name} now.")
+    assert codes(export()) == ["renamed"]
+    assert f"Run /{exported} (read and follow `.claude/skills/{exported}/SKILL.md`) now." in box.read(SHIP)
+
+
+def test_a_gemini_command_holds_its_text_or_points_to_it(box, export):
+    plain, active = 'Say "hi" in C:\\tools.', "$a = @{b = 1}; !{rm x} '''"
+    box.write(".windsurf/workflows/plain.md", f'---\ndescription: A "plain" one\n---\n{plain}')
+    box.write(".windsurf/workflows/active.md", active)
+    export("gemini")
+    commands = [tomllib.loads(box.read(f".gemini/commands/{name}.toml")) for name in ("plain", "active")]
+    assert commands[0] == {"description": 'A "plain" one', "prompt": f"{plain}\n"}
+    assert commands[1]["prompt"] == "Read `.gemini/commands/active.md` and follow it.\n"
+    assert body(box.read(".gemini/commands/active.md")) == active
+
+
+@pytest.mark.parametrize(("opening", "closing"), [("````sh\nls", "````"), ("~~~\nls", "~~~"), ("<!-- note", "-->")])
+def test_what_one_rule_leaves_open_does_not_swallow_the_next(box, export, opening, closing):
+    box.rule("a", f"First.\n\n{opening}")
+    box.rule("b", "Second.")
+    export("agents")
+    assert f"{opening}\n{closing}\n\nSecond." in box.read("AGENTS.md")
+
+
+def test_two_scripts_of_one_name_in_both_brands_stay_two(box, ship):
+    box.write(".devin/scripts/check.sh", "false")
+    ship("Run .windsurf/scripts/check.sh and .devin/scripts/check.sh")
+    _, older, _, newer = body(box.read(SHIP)).split()
+    assert (box.read(older), box.read(newer)) == ("true", "false")

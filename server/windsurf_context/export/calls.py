@@ -40,7 +40,8 @@ class Callees:
             is_order = _ORDER.search(before[-80:]) and not _ROUTE.match(text, found.end())
             stands_alone = code.context == "prose" or text[code.start : code.end] == f"`{found[0]}`"
             if found[1] == "@" and (code.context == "prose" or (stands_alone and is_order)):
-                yield Edit(*found.span(), f"`{path}`" if code.context == "prose" else path)
+                file = f"the rule {callee.name} in `{path}`" if callee.form == "block" else f"`{path}`"
+                yield Edit(*(found.span() if code.context == "prose" else code[:2]), file)
                 repaired.add(found[0])
             elif stands_alone and is_order:
                 start, end = found.span() if code.context == "prose" else code[:2]

@@ -79,7 +79,7 @@ def test_it_replaces_the_plain_hook_and_its_own_run_whatever_the_paths(box, monk
     assert "include" not in "".join(start_commands(box))
     ok(box, "connect", "claude-code", "--yes", "--include-global", "--read-only", "--root", box.root)
     theirs, *ours = start_commands(box)
-    assert (theirs, len(ours)) == ("lint --all", 6)
+    assert (theirs, len(ours)) == ("lint --all", 8)
     event = json.dumps({"session_id": "a", "cwd": str(box.workspace), "hook_event_name": "SessionStart"})
     run = subprocess.run(ours[0], shell=True, env={"HOME": box.home}, input=event, capture_output=True, text=True)
     assert "Answer briefly." in run.stdout

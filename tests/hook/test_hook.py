@@ -146,7 +146,7 @@ def test_a_step_into_another_repository_keeps_the_projects_rules(box, claude, pr
     assert claude.tool("a.py", cwd=str(box.write("lib/.git/HEAD", "").parent.parent)) == ["python"]
 
 
-def test_six_entries_side_by_side_carry_30000_characters_whole(box, claude, call):
+def test_several_entries_side_by_side_carry_30000_characters_whole(box, claude, call):
     lines = [f"={size}_{line}= 🙂 {'Keep it so. ' * 7}" for size in (140, 60, 61, 62, 20) for line in range(size)]
     for size in (140, 60, 61, 62, 20):
         box.rule(f"r{size}", "\n".join(line for line in lines if line.startswith(f"={size}_")))

@@ -123,8 +123,8 @@ CLIENT = Client(
     Hooks(
         lambda: _user("settings.json"),
         (
-            Listener("SessionStart", parts=6),
-            Listener("SubagentStart", parts=6),
+            Listener("SessionStart", parts=8),
+            Listener("SubagentStart", parts=8),
             Listener("UserPromptSubmit", parts=2),
             # Both, because one rule may be longer than one answer.
             Listener("PreToolUse", "Read|Edit|MultiEdit|Write|NotebookEdit"),

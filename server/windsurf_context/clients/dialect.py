@@ -8,7 +8,7 @@ from windsurf_context.clients.interface import Event, Listener
 GUARD_SECONDS = 600  # Cascade set no limit on a hook.
 SECONDS = 10
 """How long a client is to wait for our hook."""
-UNCAPPED = 48_000
+UNCAPPED = 70_000
 """The most that one answer holds where the client sets no limit."""
 
 

@@ -101,13 +101,12 @@ class JsonText:
             code = pairwise(token for token in tokens if token.type != "comment")
             self._code = _blanked(data, (token for token in tokens if token.type == "comment"))
             self._plain = _blanked(self._code, (a for a, b in code if a.type == "," and b.type in ("]", "}")))
-        self._root = Parser(_JSON).parse(self._plain).root_node
 
     def _splice(self, start: int, end: int, text: str) -> None:
         self._load(self._data[:start] + text.encode() + self._data[end:])
 
     def _node(self, path: Path) -> Node:
-        node = self._root.children[0]
+        node = Parser(_JSON).parse(self._plain).root_node.children[0]
         for step in path:
             member = self._member(node, step)
             assert member is not None

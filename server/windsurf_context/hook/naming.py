@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-_MOST_FILES = 100
+_MOST_FILES = 50
 _MOST_WORDS = 2000
 _LONGEST_PATH = 400
 
@@ -17,16 +17,16 @@ def mentions(prompt: str) -> list[str]:
     prose = "\n".join(prompt.split("```")[::2])
     # A script without spaces runs straight on after a Latin name.
     names = re.findall(r"(?<![A-Za-z0-9_/.@])@([\w./-]+)", prose)
-    return [name.rstrip("./-") for found in names for name in {found, re.split(r"[^\0-\x7f]", found)[0]} if name]
+    return [name.rstrip("./-") for found in set(names) for name in {found, re.split(r"[^\0-\x7f]", found)[0]} if name]
 
 
 def files_in_prompt(prompt: str, folder: str) -> list[str]:
     if "." not in prompt and "/" not in prompt:
         return []
-    spans = re.findall(r"`([^`\n]+ [^`\n]+)`", prompt) + re.findall(r'"([^"\n]+ [^"\n]+)"', prompt)
+    spans = [span for quote in '`"' for span in prompt.split(quote)[1::2]]
     words = re.findall(r"""(?:\\ |[^\s`"'<>,;，。、：“”])+""", prompt.replace("](", " "))
     paths = (word.replace("\\ ", " ") for word in (*spans, *words) if "." in word or "/" in word)
-    return _files((_bare(path) for path in paths), folder)
+    return _files(map(_bare, islice(paths, _MOST_WORDS)), folder)
 
 
 def _bare(word: str) -> str:
@@ -51,12 +51,12 @@ def files_in_command(command: str, folder: str) -> list[str]:
             files += files_in_command(word, folder)
         else:
             files += _files([word, word.rstrip(")").partition("::")[0]], folder)
-    return files[:_MOST_FILES]
+    return list(dict.fromkeys(files))[:_MOST_FILES]
 
 
 def _files(words: Iterable[str], folder: str) -> list[str]:
     def found() -> Iterator[str]:
-        for word in islice(dict.fromkeys(words), _MOST_WORDS):
+        for word in dict.fromkeys(words):
             path = os.path.join(folder, word)
             if len(word) <= _LONGEST_PATH and (os.path.isfile(path) or _is_new_file(word, folder)):
                 yield path
@@ -65,7 +65,7 @@ def _files(words: Iterable[str], folder: str) -> list[str]:
 
 
 def _is_plain(word: str) -> bool:
-    return not any(mark in word for mark in (" ", "*", "$", "{", "|", "://"))
+    return not any(mark in word for mark in (" ", "\n", "*", "$", "{", "|", "://"))
 
 
 def _is_new_file(word: str, folder: str) -> bool:

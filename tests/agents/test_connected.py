@@ -76,6 +76,16 @@ def test_a_resumed_conversation_has_each_rule_once(box, kind):
     assert arrivals(agent.ask("Go on", flags=agent.resume)) == [sorted(AT_THE_START)]
 
 
+@pytest.mark.parametrize(("kind", "target"), list(zip(AGENTS, ["claude", "codex", "gemini"], strict=True)))
+def test_beside_an_export_no_rule_comes_twice(box, call, kind, target):
+    call("import_workspace", exclude=[".windsurf/rules/long-1.md", ".windsurf/rules/long-2.md"])
+    call("export_context", target=target, write=True)
+    agent = connected(box, kind)
+    counts = marks(agent.ask("Hello", agent.read("web/Cart.tsx"))[-1])
+    assert [counts[name] for name in ("agents", "long0", "terse", "web", "manual")] == [1, 1, 1, 1, 0]
+    assert counts["react"]  # Where it became a skill, its first line also stands in that skill's description.
+
+
 def test_claudes_subagent_and_its_compacted_conversation_get_the_rules(box):
     claude = connected(box, Claude)
     task = {"description": "Look", "prompt": "Look", "subagent_type": "general-purpose", "run_in_background": False}

@@ -65,19 +65,18 @@ class Due:
 
     def _comes_anyway(self, header: Header, text: str) -> bool:
         """Whether the client gives it to the model by itself, now or on reading the file that the prompt names."""
-        moment = self._event.moment
-        if header.path not in self._event.attached:
-            if not is_standing(header):
-                if self._task.mentions(header):
-                    return False
-                if moment == "write" and header.kind == "agents" and not self._hooks.loads_on_write:
-                    return False
-            if not self._loaded.has_rule(header, text):
-                return False
-            if moment == "prompt":
-                return True
-        self.record.given[_key(header)] = WHOLE
+        event = self._event
+        is_attached = header.path in event.attached
+        if not is_attached and (self._needs_a_read(header) or not self._loaded.has_rule(header, text)):
+            return False
+        if is_attached or event.moment != "prompt":
+            self.record.given[_key(header)] = WHOLE
         return True
+
+    def _needs_a_read(self, header: Header) -> bool:
+        """It is due now, and the client would load it only with a file that it reads."""
+        on_a_write = self._event.moment == "write" and header.kind == "agents" and not self._hooks.loads_on_write
+        return not is_standing(header) and (on_a_write or self._task.mentions(header) is not None)
 
     def offers(self) -> list[Piece]:
         """Those of a sub-folder come with its first file."""

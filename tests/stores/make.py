@@ -47,7 +47,8 @@ def make(root, store):
     kept = ({key: item[key] for key in item if key not in ("generated", "workspace")} for item in items)
     store.with_suffix(".jsonl").write_text("".join(json.dumps(item) + "\n" for item in kept))
     with closing(sqlite3.connect(root / "db", isolation_level=None)) as db:
-        for table, column in (("sources", "owner"), ("sources", "path"), ("imports", "workspace")):
+        columns = [(table, column) for table in ("sources", "memories") for column in ("owner", "path")]
+        for table, column in [*columns, ("imports", "workspace")]:
             db.execute(f"UPDATE {table} SET {column} = replace({column}, ?, '/fixture')", (str(root),))
         db.execute("VACUUM INTO ?", (str(store),))
 

@@ -43,6 +43,7 @@ def ship(box, export):
         ("[Notes](notes.md), [docs](../../docs/arch.md)", "[Notes](../notes/SKILL.md), [docs](../../../docs/arch.md)"),
         ("[a]: ../rules/style.md", "[a]: ../../rules/style.md"),
         ("Read @../../docs/arch.md", "Read `../../../docs/arch.md`"),
+        ('echo ".windsurf/rules/style.md\\n"', 'echo ".claude/rules/style.md\\n"'),
         ("Obey @style.", "Obey `.claude/rules/style.md`."),
         ("1. Call `/notes`.", "1. Call `/notes` (read and follow `.claude/skills/notes/SKILL.md`)."),
         ("// turbo\n1. Test.\n   // turbo-all\n2. Tag. // turbo", "1. Test.\n2. Tag."),

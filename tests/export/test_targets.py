@@ -156,3 +156,9 @@ def test_a_scripts_line_ends_and_run_bit_are_kept_up_to_date(box, export):
         box.write(".windsurf/skills/seed/run.sh", content).chmod(mode)
         export()
         assert (exported.read_bytes(), exported.stat().st_mode & 0o100) == (content, mode & 0o100)
+
+
+def test_a_mention_of_a_rule_in_the_block_keeps_its_name(box, export, rules):
+    box.write(".windsurf/workflows/ship.md", "Obey @always.")
+    export("codex")
+    assert "Obey the rule always in `AGENTS.md`." in box.read(".agents/skills/ship/SKILL.md")

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 Mode = Literal["always", "files", "described", "manual"]
 Tool = Literal["shell", "read", "write", "edit", "grep", "glob", "list", "search", "fetch", "todo", "ask"]
 Values = dict[str, Any]
+ANY_MCP_TOOL = "MCP:{}"
 Moment = Literal["start", "prompt", "read", "write"]
 
 
@@ -103,7 +104,7 @@ class Files(NamedTuple):
     """The forms of exported file in which `@path` loads that file."""
     built_ins: Sequence[str] = ()
     tools: Mapping[Tool, str] = {}
-    mcp_tool: str = "MCP:{}"
+    mcp_tool: str = ANY_MCP_TOOL
     bare_globs_float: bool = False
     """It may match a glob with no slash at any depth."""
 

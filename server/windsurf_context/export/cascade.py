@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from windsurf_context.clients.interface import Files, Tool
+from windsurf_context.clients.interface import ANY_MCP_TOOL, Files, Tool
 from windsurf_context.core.wording import some_of
 from windsurf_context.export.job import Job, Place
 from windsurf_context.export.prose import Prose
@@ -54,7 +54,7 @@ def without_turbo(job: Job, place: Place, text: str, prose: Prose) -> Iterator[E
 def tool_names(job: Job, place: Place, text: str, prose: Prose) -> Iterator[Edit]:
     # Cascade's number for a server changed from run to run, and says nothing of its name.
     servers = list(_MCP_TOOL.finditer(text))
-    spelling = place.readers[0].mcp_tool if len(place.readers) == 1 else Files._field_defaults["mcp_tool"]
+    spelling = place.readers[0].mcp_tool if len(place.readers) == 1 else ANY_MCP_TOOL
     yield from (Edit(*found.span(), spelling.format(found[1])) for found in servers)
 
     mentions = list(_TOOL.finditer(text))

@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Sequence
 
+from windsurf_context.clients.interface import Commands
 from windsurf_context.clients.quoting import bare_or_quoted, quoted
 from windsurf_context.core import markers
 from windsurf_context.core.markers import Origin
@@ -35,7 +36,7 @@ def lay_out(job: Job, documents: list[Document], repairer: Repairer) -> None:
         if place.form == "rule" and (rules := job.client.rules):
             _add_markdown(job, place, document, rules.header(document.applies) or [], text)
         elif place.form == "command" and job.client.commands:
-            _add_command(job, place, document, text)
+            _add_command(job, place, document, job.client.commands, text)
         else:
             _add_markdown(job, place, document, _skill_header(job, place, document), text)
         _add_support(job, place, document, repairer)
@@ -63,9 +64,7 @@ def _add(job: Job, path: str, source: Source, text: str) -> None:
     job.add([Output(path, content, source.path, bundle=folder if is_hidden else skill, essential=bool(skill))])
 
 
-def _add_command(job: Job, place: Place, document: Document, text: str) -> None:
-    commands = job.client.commands
-    assert commands is not None
+def _add_command(job: Job, place: Place, document: Document, commands: Commands, text: str) -> None:
     path = place.path
     if not path.endswith(commands.suffix):
         _add_markdown(job, place, document, [], text)

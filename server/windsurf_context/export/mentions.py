@@ -24,7 +24,7 @@ _RELATIVE = re.compile(
     r"|(?<![\w./\\$})-])(\.\.?/[\w./%-]{0,300}[\w/])",
     re.MULTILINE,
 )
-_PATH_END = re.compile(r"(?<=[^\s/\\])(?=[/\\]?(?![\w/\\-]|\.\w))", re.ASCII)
+_PATH_END = re.compile(r"(?<=[^\s/\\])(?=[/\\]?(?![\w/\\-]|\.\w))|(?<=\.md)(?=\\|--)", re.ASCII)
 _LONGEST_PATH = 260
 
 

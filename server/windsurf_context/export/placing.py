@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from windsurf_context.clients.interface import Files, Rules
+from windsurf_context.clients.interface import Commands, Files, Rules
 from windsurf_context.core.model import Record, Source
 from windsurf_context.core.wording import counted
 from windsurf_context.export import agents_md, names
@@ -91,7 +91,7 @@ def _place_own(job: Job, document: Document) -> Document:
     elif document.mode == "always" and not privacy(source):
         job.places[source.path] = Place(source, "AGENTS.md", "block", [client], source.name)
     elif document.mode == "manual" and client.commands:
-        _as_command(job, document)
+        _as_command(job, document, client.commands)
     elif client.lone_skills and not source.support and _leads_to_sources(job):
         _as_file(job, document, client.lone_skills, "command")
     else:
@@ -107,18 +107,16 @@ def _leads_to_sources(job: Job) -> bool:
     )
 
 
-def _as_file(job: Job, document: Document, rules: Rules, form: Form) -> None:
+def _as_file(job: Job, document: Document, kind: Rules | Commands, form: Form) -> None:
     source = document.source
-    template = f"{_apart(job, source, rules.folder)}/{{}}{rules.suffix}"
+    template = f"{_apart(job, source, kind.folder)}/{{}}{kind.suffix}"
     name = names.claim(job, source, template, is_command=form == "command" and document.mode == "manual")
     job.places[source.path] = Place(source, template.format(name), form, [job.client], name)
 
 
-def _as_command(job: Job, document: Document) -> None:
+def _as_command(job: Job, document: Document, commands: Commands) -> None:
     """Text that the command's own file cannot hold as it is goes in a file beside it."""
-    commands = job.client.commands
-    assert commands is not None
-    _as_file(job, document, Rules(commands.folder, commands.suffix, lambda _: []), "command")
+    _as_file(job, document, commands, "command")
     place = job.places[document.source.path]
     if document.source.support:
         job.places[document.source.path] = place._replace(path=f"{place.path.removesuffix(commands.suffix)}/SKILL.md")

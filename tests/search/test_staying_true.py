@@ -143,3 +143,10 @@ def test_the_operator_can_forbid_global_memories(box):
         for arguments in (GLOBAL, {"scope": "global"}):
             with pytest.raises(Refused, match="--forbid global"):
                 save(call, "For all.", **arguments)
+
+
+def test_similar_memories_fit_beside_the_largest_one(call):
+    tags = [f"{number:02}" + "é" * 98 for number in range(30)]
+    for number in range(4):
+        result = call("save_memory", title="鍵" * 400, content=f"Note {number}. " + "鍵" * 50_000, tags=tags)
+    assert len(result["similar"]) == 3

@@ -113,12 +113,14 @@ def test_a_newer_backup_brings_what_changed_and_keeps_what_was_added_here(box, c
     with elsewhere() as there:
         restore(file, *ALL)
         there("save_memory", content="Only on the laptop.")
+        there("save_memory", content="Saved here, and filed there.")
         there("save_memory", content="Saved on both machines.")
         there("save_memory", id=id_of(there, "Postgres"), content="We chose Oracle.")
     call("save_memory", content="Saved on both machines.")
     call("save_memory", id=(memory_id := id_of(call, "Postgres")), content="We chose SQLite.")
     call("forget_memory", id=id_of(call, "covers"))
     box.rule("tabs", "Indent as you like.")
+    box.memory("twin", "Saved here, and filed there.")
     call("import_workspace")
     run("backup", file)
     with elsewhere() as there:
@@ -194,6 +196,27 @@ def test_a_jsonl_export_is_read_back(box, call, exported, elsewhere):
 def test_a_plain_copy_of_a_released_store_is_restored(box, call):
     restore(Path(__file__).parents[1] / "stores/format-1.db", "--move", "/fixture/shop", box.workspace)
     assert "We chose Postgres." in held(call)
+
+
+def test_a_released_store_is_searched_and_backed_up_without_being_changed(box, elsewhere):
+    released = (Path(__file__).parents[1] / "stores/format-1.db").read_bytes()
+    box.write(box.store, released)
+    assert "We chose Postgres." in run("search", "postgres", "/fixture/shop")
+    run("backup", file := box.root / "backup")
+    assert box.store.read_bytes() == released
+    # A backup is a store too.
+    box.write(box.root / "second/context.db", file.read_bytes())
+    with elsewhere():
+        run("move", "/fixture/shop", box.workspace)
+        assert "We chose Postgres." in run("search", "postgres", box.workspace)
+
+
+def test_a_damaged_store_does_not_replace_its_backup(box, file):
+    before = file.read_bytes()
+    with closing(sqlite3.connect(box.store)) as db, db:
+        db.execute("UPDATE sources SET details = '{'")
+    assert "is damaged" in run("backup", file, "--yes", code=1)
+    assert file.read_bytes() == before
 
 
 @pytest.mark.parametrize(

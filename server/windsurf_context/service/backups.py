@@ -17,7 +17,7 @@ from windsurf_context.core.wording import counted, some_of
 from windsurf_context.service import Answer
 from windsurf_context.service.results.backups import Backup, Gains, Restoration
 from windsurf_context.store import backups, merging, vectors
-from windsurf_context.store.connection import reading, writing
+from windsurf_context.store.connection import DAMAGED, reading, writing
 from windsurf_context.store.merging.owned import Gain
 from windsurf_context.store.shelf import EVERYTHING
 
@@ -27,7 +27,10 @@ def backup(settings: Settings, given: str, *, overwrite: bool = False) -> Answer
     with reading(settings.store) as db:
         content = backups.dump(db)
     # The copy is checked, and not the store, so that no server waits for it.
-    pages = backups.checked(content, settings.store)
+    try:
+        pages = backups.checked(content, settings.store)
+    except ContextError:
+        raise ContextError(f"The store {settings.store} {DAMAGED} No backup was written.") from None
     with backups.scratch(pages) as copy:
         scopes, folders = merging.scopes(copy), [owner for owner in merging.owners(copy) if owner != SHARED]
     if not scopes:

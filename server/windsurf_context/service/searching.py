@@ -39,11 +39,13 @@ def search_context(
         scores = ranking.score(db, reach(workspace, request.scopes.shared, kind), query, request.settings.model)
         items = entries(db, scores.best(limit, (lambda entry: entry.type == item_type) if item_type else None))
         is_empty = not (items or workspaces.has_sources(db, workspace.owner, *workspace.memory_owners))
-        unasked = [] if items else elsewhere.unasked_scopes(db, request)
+        unasked = [] if items and any(scores.matches) else elsewhere.unasked_scopes(db, request)
     notes = [f'{counted(len(items), "result")} for "{shortened(query, 80)}"{", best first" if items else ""}.']
     advice: list[Advice] = [
         Do("recall", after="to see which rules apply to a task") if items else "Try other or fewer words."
     ]
+    if items and not any(scores.matches):
+        notes.append("None shares a word with it, so these are only the nearest in meaning.")
     if len(items) > 1:
         items = [item if item["kind"] == "memory" else excerpted(item, query, _LONGEST_RULE) for item in items]
     if any("excerpt" in item for item in items):

@@ -109,8 +109,11 @@ def _in_memory(older: sqlite3.Connection | None, version: int) -> sqlite3.Connec
     connection = sqlite3.connect(":memory:", isolation_level=None)
     if older:
         older.backup(connection)
+    connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("BEGIN")
     migrate(connection, version)
+    connection.execute("COMMIT")  # Only this writes the search index out, which a backup needs.
+    connection.execute("BEGIN")
     return connection
 
 

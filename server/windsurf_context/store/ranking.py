@@ -31,9 +31,8 @@ class Scores(NamedTuple):
         by_words = self._top(words, limit, wanted)
         if self.cosines is None or self.shelf.meanings is None:
             return by_words
-        both = self.cosines.copy()
-        for number, score in words.items():
-            both[number] = both.get(number, 0) + _WORD_WEIGHT * score
+        cosines = self.cosines
+        both = cosines | {number: cosines.get(number, 0) + _WORD_WEIGHT * score for number, score in words.items()}
         ranked = self._top(both, limit, wanted)
         # The model reads only English well. Any other text, and one that it has not read, keeps its place by words.
         understood = self.shelf.meanings.understood

@@ -81,14 +81,17 @@ def _in_place_of(mine: Record, theirs: Record, *, is_later: bool) -> Record | No
 
 
 def _incoming(db: Connection, other: Connection, owner: str, theirs: Where) -> dict[int, Record]:
-    """Oldest first, and less every version of a Memory that the user has since edited, forgotten or erased here."""
-    owned = [memory for memory in memories.load(db, Where("m.owner = ?", (owner,))) if memory.source.path != SAVED]
-    marks = erased_ids(db) | {mark for memory in owned for mark in (memory.item.id, memory.source.identity)}
-    found = sorted(records.load(other, theirs).items())
-    filed = [record for _, record in found if record.source.kind == "memory" and record.items]
-    marks |= {record.items[0].id for record in filed if record.source.identity in marks}
-    taken = {id(record) for record in filed if record.items[0].id in marks}
-    return {row: record for row, record in found if id(record) not in taken}
+    """Oldest first, and less the Memories that the user has saved, edited, forgotten or erased here."""
+    owned = memories.load(db, Where("m.owner = ?", (owner,)))
+    origins = {memory.source.identity for memory in owned if memory.source.path != SAVED}
+    also_there = {memory.item.id for memory in memories.load(other, theirs)}
+    saved_here = {memory.item.fingerprint for memory in owned if memory.item.id not in also_there}
+    found = dict(sorted(records.load(other, theirs).items()))
+    filed = {row: record.items[0] for row, record in found.items() if record.source.kind == "memory" and record.items}
+    taken = erased_ids(db) | {memory.item.id for memory in owned}
+    taken |= {item.id for row, item in filed.items() if found[row].source.identity in origins}
+    dropped = {row for row, item in filed.items() if item.id in taken or item.fingerprint in saved_here}
+    return {row: record for row, record in found.items() if row not in dropped}
 
 
 def _as_new(record: Record) -> Gain:

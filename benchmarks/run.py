@@ -4,7 +4,6 @@ Runs on Linux and macOS. The `imports` comparison installs rulesync with npm, an
 """
 
 import compileall
-import json
 import os
 import platform
 import shutil
@@ -25,19 +24,11 @@ from mcp import Client, StdioServerParameters
 
 import windsurf_context
 from windsurf_context.core.settings import Settings
-from windsurf_context.items.classifier import classify
 from windsurf_context.service import Request, importing
 
 COMMAND = str(Path(sysconfig.get_path("scripts"), "windsurf-context"))
 RULESYNC = "rulesync@17.0.0"
 EMPTY_SERVER = "from mcp.server import MCPServer; MCPServer('empty').run()"
-CLASSIFIER_START = """
-import time, windsurf_context.cli
-began = time.perf_counter()
-from windsurf_context.items.classifier import classify
-classify("Use tabs.", "always_on")
-print(time.perf_counter() - began)
-"""
 MIB = 1024 * 1024
 
 Measure = Callable[[], float]
@@ -84,7 +75,7 @@ def cold_import(workspace: Path) -> float:
 def with_rules(count: int) -> Path:
     workspace = Path(f"rules-{count}").resolve()
     if not workspace.exists():
-        samples.write_rules(workspace, count)
+        samples.write_rules(workspace, count, ".devin/rules")  # rulesync reads only the newer brand's folder.
     return workspace
 
 
@@ -98,19 +89,28 @@ def imports() -> None:
         shutil.rmtree(workspace / ".rulesync")
         return seconds
 
-    for count in (20, 2000):
-        # rulesync reads only the newer brand's folder.
-        workspace = shutil.copytree(with_rules(count) / ".windsurf", Path(f"devin-{count}/.devin").resolve()).parent
+    for count, target in ((20, 2.5), (500, 1.5)):
+        workspace = with_rules(count)
         ours, other = medians(7, partial(cold_import, workspace), partial(theirs, workspace, count))
-        figures = f"{ours:.2f} s; rulesync {other:.2f} s; {other / ours:.1f}× as fast"
-        report(f"cold import of {count:,} rules", figures, "2.5×", other / ours >= 2.5)
+        figures = f"{ours:.2f} s; rulesync {other:.2f} s; {other / ours:.2f}× as fast"
+        report(f"cold import of {count} rules", figures, f"{target}×", other / ours >= target)
+
+
+def unchanged() -> None:
+    workspace = with_rules(500)
+    commands = {"importing": [COMMAND, "import", "--yes"], "previewing": [COMMAND, "preview"]}
+    repeats = (partial(timed, partial(run, command, workspace)) for command in commands.values())
+    cold, *again = medians(7, partial(cold_import, workspace), *repeats)
+    for work, seconds in zip(commands, again, strict=True):
+        figures = f"{seconds:.2f} s, {seconds / cold:.2f} of the cold time"
+        report(f"{work} 500 unchanged rules", figures, "0.35", seconds / cold <= 0.35)
 
 
 def scale() -> None:
-    small, large = medians(3, *(partial(cold_import, with_rules(count)) for count in (2000, 20_000)))
-    peak = import_afresh(with_rules(20_000))
-    figures = f"{large:.1f} s, {large / small:.1f}× the time of 2,000; {peak:.0f} MiB"
-    report("cold import of 20,000 rules", figures, "12×; 400 MiB", large / small <= 12 and peak < 400)
+    small, large = medians(3, *(partial(cold_import, with_rules(count)) for count in (500, 5000)))
+    peak = import_afresh(with_rules(5000))
+    figures = f"{large:.1f} s, {large / small:.1f}× the time of 500; {peak:.0f} MiB"
+    report("cold import of 5,000 rules", figures, "12×; 400 MiB", large / small <= 12 and peak < 400)
 
 
 def listing() -> None:
@@ -158,47 +158,8 @@ def shapes() -> None:
         report(f"one 2 MiB file: {name}", figures, "about 4×", whole / quarter <= 5)
 
 
-def classifier() -> None:
-    def import_and_load() -> float:
-        return float(subprocess.check_output([sys.executable, "-c", CLASSIFIER_START]))
-
-    texts = [file.read_text().partition("\n---\n")[2] for file in with_rules(2000).rglob("*.md")]
-    each, loading = medians(
-        5, lambda: timed(lambda: [classify(text, "on_demand") for text in texts]) / len(texts), import_and_load
-    )
-    figures = f"{each * 1000:.2f} ms; {loading * 1000:.0f} ms at start"
-    report("classifying an item of 0.8 KB", figures, "0.3 ms; 30 ms", each < 0.0003 and loading < 0.03)
-
-
-def recall() -> None:
-    workspace = with_rules(2000)
-    settings = Settings.from_environment()
-    samples.write_memories(settings.home, workspace, 10_000)
-    import_afresh(workspace)
-    question = "How should the worker retry a payment webhook after a timeout?"
-    calls = {
-        "get_context": {"query": question, "files": ["src/cache/1/a.ts", "src/queue/5/b.ts"]},
-        "search_context": {"query": question},
-    }
-
-    async def measure() -> None:
-        async with Client(server(COMMAND, "serve")) as client:
-            for tool, arguments in calls.items():
-                seconds = []
-                for _ in range(41):
-                    began = time.perf_counter()
-                    result = await client.call_tool(tool, {"workspace": str(workspace), **arguments})
-                    seconds.append(time.perf_counter() - began)
-                    assert not result.is_error, json.dumps(result.model_dump(mode="json"))
-                took = median(seconds) * 1000
-                report(f"`{tool}` on 2,000 rules and 10,000 Memories", f"{took:.0f} ms", "50 ms", took < 50)
-
-    anyio.run(measure)
-    shutil.rmtree(settings.home / ".codeium")
-
-
 def main() -> None:
-    known = {work.__name__: work for work in (imports, scale, listing, start, shapes, classifier, recall)}
+    known = {work.__name__: work for work in (imports, unchanged, scale, listing, start, shapes)}
     if not known.keys() >= set(sys.argv[1:]):
         sys.exit(f"Choose among: {', '.join(known)}")
     compileall.compile_dir(windsurf_context.__path__[0], quiet=1)

@@ -14,7 +14,7 @@ _TOPICS = """
 _WORDS = _TOPICS + [first + second for first in _TOPICS for second in _TOPICS]
 _WEIGHTS = list(accumulate(1 / (rank + 3) for rank in range(len(_WORDS))))
 _SENTENCES = (
-    "Always validate the {} before you pass it to the {}.",
+    "Always validate the {} before you hand it to the {}.",
     "Never call the {} from a {} handler.",
     "Prefer a small {} to a shared {}.",
     "The {} lives beside the {} and is loaded at start.",
@@ -25,7 +25,7 @@ _POINTS = (
     "**{}**: use `{}` for all new code",
     "**{}** must not depend on the {}",
     "Do not add a {} without a test for its {}",
-    "Keep each {} in `src/{}/`, one to a file",
+    "Keep each {} in the `{}` package, one to a file",
     "If the {} fails, log the error and return an empty {}",
     "Follow the existing naming of {} and {}",
     "Use {} 3.2 with strict {} checks",
@@ -69,6 +69,7 @@ def _block(chance: random.Random) -> str:
         lambda: f"**{_sentence(chance, _HEADINGS)}:**\n" + lines(_POINTS, 4, "- "): 12,
         lambda: f"```ts\n{lines(_CODE, 24)}\n```": 13,
         lambda: f"```sh\n{lines(_COMMANDS, 5)}\n```": 3,
+        lambda: _sentence(chance, ["See `src/{}/{}.ts`, and pass it the same options."]): 6,
         lambda: "| Name | Use |\n|---|---|\n" + lines(["| `{}` | The {} |"], 6): 1,
         lambda: f"<example>\n{lines(_SENTENCES, 3)}\n</example>": 1,
     }

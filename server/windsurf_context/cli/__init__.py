@@ -50,6 +50,7 @@ class _Commands(click.Group):
                 return super().main(*args, **kwargs)
             finally:
                 sys.stdout.flush()
+                gc.freeze()  # Or Python would search every object for cycles once more as it exits.
         except OSError as error:
             # What is still buffered would fail again as Python exits.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

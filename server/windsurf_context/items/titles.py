@@ -51,7 +51,8 @@ def opening(lines: list[str], most: int = LONGEST) -> str:
 
 
 def section_titles(sections: list[Section], lines: list[str], fallback: str) -> list[str]:
-    paths = [[text for heading in section.headings if (text := plain(heading))] for section in sections]
+    texts = {heading: plain(heading) for heading in {h for section in sections for h in section.headings}}
+    paths = [[text for heading in section.headings if (text := texts[heading])] for section in sections]
     # A heading above every section is the document's title, which tells none of them apart.
     shared = len(paths) > 1 and all(path[:1] == paths[0][:1] for path in paths)
     shared = shared and not PROHIBITION.search("".join(paths[0][:1]))

@@ -5,7 +5,7 @@ A linear model weighs named cues and single words. docs/classification.md has th
 
 from collections.abc import Mapping, Sequence
 from math import exp, sqrt
-from operator import itemgetter
+from operator import itemgetter, mul
 from typing import Literal, NamedTuple
 
 from windsurf_context.core.model import ItemType
@@ -37,7 +37,7 @@ def classify(text: str, group: Group, *, title: str = "", tags: Sequence[str] = 
     """`text` is a rule's section with its heading, or a Memory's content; only a Memory has `title` and `tags`."""
     model = load_model()
     cues, words = gather(text, title, tags, model.lexicons)
-    known = [model.vocabulary[word] for word in words if word in model.vocabulary]
+    known = [index for index in map(model.vocabulary.get, words) if index is not None]
     word_strength = WORD_WEIGHT_UNIT / sqrt(len(words) or 1)
     scored = [(_score(weights, cues, known, word_strength), weights) for weights in model.groups[group]]
     (top_score, best), (_, second), *_ = sorted(scored, key=itemgetter(0), reverse=True)
@@ -54,7 +54,7 @@ def classify(text: str, group: Group, *, title: str = "", tags: Sequence[str] = 
 
 
 def _score(weights: TypeWeights, cues: Mapping[str, float], words: Sequence[int], word_strength: float) -> float:
-    from_cues = sum([strength * weights.cues[cue] for cue, strength in cues.items()])
+    from_cues = sum(map(mul, cues.values(), map(weights.cues.__getitem__, cues)))
     return weights.bias + from_cues + word_strength * sum(map(weights.words.__getitem__, words))
 
 

@@ -120,9 +120,9 @@ def _add_prose_shapes(line: str, shapes: list[str]) -> None:
 
     content = line[marker.end() :]
     label, colon, value = content.replace("：", ":").partition(":")
-    if _PATH.match(content.lstrip("`")):
+    if _PATH.match(unquoted := content.lstrip("`")):
         shapes.append("path")
-    elif _SETTING.match(content.lstrip("`")):
+    elif "_" in unquoted and _SETTING.match(unquoted):
         shapes.append("setting")
     elif colon and len(label) <= _LABEL_CHARS and (value := value.lstrip("*` ")):
         if _PATH.match(value):

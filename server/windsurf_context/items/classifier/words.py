@@ -9,7 +9,8 @@ OPENING = "^"
 Lexicon = Mapping[str, Sequence[Sequence[str]]]
 """Pairs of term and cue, filed under the term's longest word. A term is its words, with a space around each."""
 
-_ASCII_LETTERS = bytes(code if chr(code).islower() or chr(code) == OPENING else ord(" ") for code in range(256))
+# Of ASCII only the letters stay. The bytes of other characters pass, and are looked at word by word.
+_LETTERS = bytes(code if code > 127 or chr(code).islower() or chr(code) == OPENING else ord(" ") for code in range(256))
 # Chinese, Japanese and Korean are read one character at a time, which needs no dictionary.
 _WORD = re.compile(r"[a-zà-öø-ɏḁ-ỹа-џ]+|[\^✅❌→]|[^\x00-\u3040]")
 # Five letters stand in for a stem, since Russian has too many endings to list.
@@ -21,9 +22,16 @@ def split_words(folded: str) -> list[str]:
     marked = (
         folded.replace("\n", " ^ ").replace(". ", " ^ ").replace(":", " ^ ").replace(", ", " ^ ").replace(";", " ^ ")
     )
+    letters = marked.encode(errors="surrogatepass").translate(_LETTERS).decode(errors="surrogatepass")
     if marked.isascii():
-        return marked.encode().translate(_ASCII_LETTERS).decode().split()
-    return _WORD.findall(_CYRILLIC_ENDING.sub(r"\1", marked).replace("。", OPENING))
+        return letters.split()
+    words = []
+    for word in letters.replace(OPENING, " ^ ").split(" "):
+        if not word.isascii():
+            words += _WORD.findall(_CYRILLIC_ENDING.sub(r"\1", word).replace("。", OPENING))
+        elif word:
+            words.append(word)
+    return words
 
 
 def count_cues(words: Sequence[str], lexicon: Lexicon, counts: dict[str, int]) -> None:

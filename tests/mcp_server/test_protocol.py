@@ -108,6 +108,8 @@ def test_pages_hold_each_item_once_and_outlive_the_server(box, call):
 def test_one_huge_field_cannot_overflow_a_page(box, call):
     box.rule("a", "Text.", "model_decision", description="long " * 10_000)
     assert "more characters not shown" in call("preview_import")["items"][0]["description"]
+    box.write(".windsurf/hooks.json", json.dumps({"hooks": {"pre_run_command": [{"command": "x" * 200}] * 200}}))
+    assert "194 more not shown" in call("preview_import", detail="full")["setup"][0]["hooks"][-1]["command"]
     assert "more characters not shown" in call("save_memory", content="长" * 50_000)["item"]["text"]
 
 

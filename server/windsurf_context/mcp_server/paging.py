@@ -148,8 +148,14 @@ def _bounded(value: Any, room: int = _LONGEST_FIELD) -> Any:
     if isinstance(value, dict):
         return {key: _bounded(field, room) for key, field in value.items()}
     shown = [_bounded(field, 400) for field in value[:6]]
+    if len(value) == len(shown):
+        return shown
     note = f"[{len(value) - len(shown):,} more not shown]"
-    return [*shown, note if isinstance(value[0], str) else {"code": "more", "message": note}] if value[6:] else shown
+    if isinstance(value[0], str):
+        return [*shown, note]
+    # The note has the shape of the list's entries, to fit the schema.
+    *keys, last = value[0]
+    return [*shown, dict.fromkeys(keys, "more") | {last: note}]
 
 
 def single(result: Json) -> Json:

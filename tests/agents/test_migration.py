@@ -86,6 +86,8 @@ def test_an_ignored_file_stays_unread(box, agent):
 
 class CodexInItsProfile(Codex):
     def command(self, prompt, flags):
+        # The sandbox puts placeholders such as .git into each folder that it may write to.
+        flags = ['--config=permissions.windsurf.filesystem={":slash_tmp"="read",":tmpdir"="read"}', *flags]
         return [word for word in super().command(prompt, flags) if not word.startswith("--sandbox")]
 
 

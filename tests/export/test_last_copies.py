@@ -120,6 +120,14 @@ def test_a_source_on_disk_counts_only_once_it_is_imported(box, call, export, oth
     assert "never held the text that goes" in update["message"]
 
 
+def test_a_rule_of_the_same_name_under_the_other_brand_is_not_its_source(box, export, other_store):
+    box.rule("team", "Theirs.")
+    other_store()
+    (box.workspace / ".windsurf").rename(box.workspace / ".devin")
+    box.write(".devin/rules/team.md", box.read(".devin/rules/team.md").replace("Theirs.", "Another rule."))
+    assert actions(export()) == {PLACES["claude"]: "conflict"}
+
+
 def test_a_kept_file_keeps_its_name_and_its_script(box, export, other_store):
     box.write(".windsurf/workflows/ship.md", "Run .windsurf/scripts/a.sh.")
     box.write(".windsurf/scripts/a.sh", "theirs")

@@ -9,7 +9,6 @@ from windsurf_context.clients import TARGETS
 from windsurf_context.core import markers
 from windsurf_context.core.markers import NO_ORIGIN, Origin, Seal
 from windsurf_context.core.model import ItemType, Record, Source, digest
-from windsurf_context.windsurf.locations import without_brand
 
 _MEMORY_HEADING = re.compile(rf"## (.*) \((?:{'|'.join(get_args(ItemType))})\)")
 
@@ -38,11 +37,11 @@ def origin_of_file(setup: Source) -> Origin:
 class Copies:
     def __init__(self, on_disk: Iterable[str], every_version: Callable[[], list[Record]]) -> None:
         """`on_disk` are the sources whose file the store is up to date with. Any other proves nothing."""
-        self._on_disk = set(map(without_brand, on_disk))
+        self._on_disk = set(on_disk)
         self._every_version = every_version
 
     def is_last(self, seal: Seal) -> bool:
-        return not all(without_brand(o.source) in self._on_disk or self._is_stored(o) for o in seal.origins)
+        return not all(o.source in self._on_disk or self._is_stored(o) for o in seal.origins)
 
     def is_stored(self, seal: Seal) -> bool:
         return all(map(self._is_stored, seal.origins))

@@ -159,7 +159,8 @@ def _against_disk(disk: Scan, held: dict[str, Record]) -> tuple[list[str], list[
     """The sources that the store is up to date with, as markers name them, and the paths of those that it is not."""
     current, behind = [], []
     for source in (*disk.sources, *disk.setup):
-        if source.path in held and held[source.path].source.content_hash == source.content_hash:
+        record = held.get(source.path)
+        if record and record.state == "present" and record.source.content_hash == source.content_hash:
             current.append(name_of(source))
         elif source.kind != "memory":
             behind.append(source.path)

@@ -97,6 +97,8 @@ class Codex(Agent):
             "model_providers.scripted.name": "scripted",
             "model_providers.scripted.base_url": f"{ADDRESS}/v1",
             "model_providers.scripted.env_key": "SCRIPTED_KEY",
+            # Its sandbox puts an empty .git into each writable folder, which would make /tmp every test's repository.
+            "sandbox_workspace_write.exclude_slash_tmp": "true",
             "analytics.enabled": "false",
             "check_for_update_on_startup": "false",
         }

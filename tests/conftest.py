@@ -17,7 +17,7 @@ def box(tmp_path, monkeypatch):
     """Each test has its own home, enterprise folder, store and workspace."""
     box = Box(tmp_path.resolve())
     for name in list(os.environ):
-        if name.startswith(("XDG_", "CLAUDE_", "WINDSURF_CONTEXT_")) or name == "APPDATA":
+        if name.startswith(("XDG_", "CLAUDE_", "CODEX_", "GEMINI_", "WINDSURF_CONTEXT_")) or name.endswith("APPDATA"):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(box.home))

@@ -123,7 +123,8 @@ def _strict(schema: dict[str, Any]) -> dict[str, Any]:
     """Null is accepted for an optional argument, but saying so in each would only lengthen the schema."""
     properties = {}
     for name, field in schema["properties"].items():
-        plain = field["anyOf"][0] if "anyOf" in field else {}
+        forms = [form for form in field.get("anyOf", [{}]) if form != {"type": "null"}]
+        plain = forms[0] if len(forms) == 1 else {"anyOf": forms}
         properties[name] = plain | {key: value for key, value in field.items() if key != "anyOf" and value is not None}
     return schema | {"properties": properties, "additionalProperties": False}
 

@@ -3,16 +3,34 @@ import { AppBridge, PostMessageTransport } from "@modelcontextprotocol/ext-apps/
 
 window.modelContext = [];
 
-window.showApp = async (html, args, result, theme) => {
+// By tool, what befalls each of its next calls: "lose reply", "hang", "fail" or null.
+window.mishaps = {};
+window.cancelled = [];
+
+async function forward({ name, arguments: args }, context) {
+  const mishap = window.mishaps[name]?.shift();
+  if (mishap === "hang") {
+    await new Promise((resolve) => context.mcpReq.signal.addEventListener("abort", resolve));
+    window.cancelled.push(name);
+  }
+  if (mishap && mishap !== "lose reply") throw new Error("Connection closed");
+  const result = await window.callTool(name, JSON.stringify(args));
+  if (mishap) throw new Error("Request timed out");
+  return result;
+}
+
+window.showApp = async (html, args, result, theme, canCallTools) => {
+  await window.bridge?.close();
+  document.querySelector("iframe")?.remove();
   const frame = document.createElement("iframe");
   frame.sandbox = "allow-scripts";
   frame.style = "display: block; width: 100%; border: 0";
   document.body.style.margin = 0;
   document.body.append(frame);
 
-  const capabilities = { serverTools: {}, updateModelContext: { text: {} } };
+  const capabilities = { ...(canCallTools && { serverTools: {} }), updateModelContext: { text: {} } };
   const bridge = new AppBridge(null, { name: "test host", version: "1" }, capabilities, { hostContext: { theme } });
-  bridge.oncalltool = (params) => window.callTool(params.name, JSON.stringify(params.arguments));
+  bridge.oncalltool = forward;
   bridge.onupdatemodelcontext = async ({ content }) => {
     window.modelContext.push(content[0].text);
     return {};

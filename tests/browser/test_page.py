@@ -1,156 +1,183 @@
-"""The preview page in real Chromium, behind the official AppBridge, on the real stdio server."""
+"""What the page shows."""
 
-import json
-import os
-import shutil
-from pathlib import Path
+import re
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from support import PROJECT, connect
+from support import TOKEN
 
-HOST = Path(__file__).parent / "node_modules/.built/host.js"
-BROWSERS = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
-CHROMIUM = next(filter(None, map(shutil.which, BROWSERS)), None)
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (CHROMIUM and HOST.exists()):
-        message = "the page's tests need Chromium on PATH and their host built: see docs/development.md"
-        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(message)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-class App:
-    def __init__(self, page, call):
-        self.page, self.call = page, call
-        self.frame = page.frame_locator("iframe")
-
-    def open(self, theme="light", **arguments):
-        tool = next(tool for tool in self.call.ask("list_tools").tools if tool.name == "preview_import")
-        html = self.call.ask("read_resource", tool.meta["ui"]["resourceUri"]).contents[0].text
-        result = self.forward("preview_import", json.dumps(arguments))
-        self.page.evaluate("(a) => showApp(...a)", [html, arguments, result, theme])
-
-    def forward(self, name, arguments):
-        result = self.call.ask("call_tool", name, json.loads(arguments))
-        return result.model_dump(mode="json", by_alias=True, exclude_none=True)
-
-    def __getitem__(self, selector):
-        return self.frame.locator(selector)
-
-    def row(self, title):
-        return self[".item"].filter(has=self.frame.get_by_role("button", name=title, exact=True))
-
-    def told(self, words):
-        self.page.wait_for_function("(words) => modelContext.at(-1)?.includes(words)", arg=words)
-
-
-@pytest.fixture
-def app(browser, box, monkeypatch):
-    shutil.copytree(PROJECT / "examples/bookshop", box.workspace, dirs_exist_ok=True)
-    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(box.workspace))
-    page = browser.new_page(viewport={"width": 760, "height": 900}, device_scale_factor=2)
-    errors = []
-    page.on("pageerror", lambda error: errors.append(error))
-    with connect(box, stdio=True) as call:
-        app = App(page, call)
-        page.expose_function("callTool", app.forward)
-        page.set_content("<!doctype html><body></body>")
-        page.add_script_tag(path=HOST)
-        yield app
-        page.close()
-    assert errors == []
-
-
-def test_untick_retype_import_and_undo(app, box):
-    app.open()
-    app.row("Styling").get_by_role("checkbox").uncheck()
-    app.row("Money").get_by_role("combobox").select_option("decision")
-    expect(app["#counts"]).to_have_text("12 to add1 excluded")
-    app.told("has not imported")
-    assert not box.store.exists()
-
-    app["#import"].click()
-    expect(app["#status"]).to_contain_text("Imported")
-    app.told("pressed Import")
-    assert app.call("search_context", query="hex")["items"] == []
-    assert app.call("search_context", query="cents")["items"][0]["type"] == "decision"
-
-    app["#undo"].click()
-    expect(app["#status"]).to_contain_text("Undone")
-    app.told("pressed Undo")
-    assert box.live_rows() == []
-
-
-@pytest.mark.parametrize("edited", [False, True])
-def test_a_stale_plan_is_refused_and_can_be_refreshed(app, box, edited):
-    app.open()
-    expect(app["#import"]).to_be_enabled()
-    if edited:
-        app.row("Styling").get_by_role("checkbox").uncheck()
-    box.rule("late", "# Added later\nNobody saw this.")
-    app["#import"].click()
-    expect(app["#problem"]).to_contain_text("changed since this preview")
-    expect(app["#import"]).to_be_disabled()
-    assert box.live_rows() == []
-    app["#refresh"].click()
-    expect(app.row("Added later")).to_be_visible()
-    expect(app["#import"]).to_have_text(f"Import {14 - edited} items")
+HOOKS = '{"hooks": {"pre_run_command": [{"command": "python3 .windsurf/guard.py"}]}}'
 
 
 def test_markup_in_a_rule_is_only_text(app, box):
     markup = "<img src=x onerror=document.title=1></script><b>bold"
     box.rule("<b>evil", f"# A {markup} B\n{markup}", "glob", globs="<i>*.ts", description=markup)
     box.rule("odd", "Text.", "<u>")
+    box.write(".windsurf/hooks.json", HOOKS.replace("python3", markup))
     app.open()
     app[".title"].filter(has_text="onerror").click()
     expect(app["pre"]).to_contain_text(markup)
     expect(app[".source"].filter(has_text="<b>evil")).to_contain_text(markup)
+    expect(app.row(".windsurf/hooks.json")).to_contain_text(markup)
+    app["summary"].filter(has_text="Unknown trigger").click()
     expect(app["#attention"]).to_contain_text("<u>")
     assert app["main"].locator("img, b, i, u, script").count() == 0
 
 
-def test_an_update_expands_to_its_diff(app, box):
-    app.call("import_workspace")
-    box.write("web/AGENTS.md", "# Storefront\n\nUse large buttons.\n")
+@pytest.mark.parametrize("title", ["Use <Button> not <button>", "Pass **kwargs on"])
+def test_a_title_is_shown_as_it_was_written(app, box, title):
+    box.rule("titled", f"# {title}\nAlways.")
     app.open()
-    app.row("Storefront").get_by_role("button").click()
-    expect(app["pre .add"]).to_have_text("+Use large buttons.")
+    expect(app.row(title)).to_be_visible()
+
+
+def test_an_update_shows_its_diff_beside_the_whole_text(app, box):
+    lines = "".join(f"Line {n}.\n" for n in range(12))
+    box.write("web/AGENTS.md", f"# Storefront\n\n{lines}")
+    app.call("import_workspace")
+    box.write("web/AGENTS.md", f"# Storefront\n\n{lines}Use large buttons.\n")
+    app.open()
+    diff, whole = app.unfold("Storefront").locator("pre").all()
+    expect(diff.locator(".add")).to_have_text("+Use large buttons.")
+    expect(diff).not_to_contain_text("Line 0.")
+    expect(whole).to_have_text(f"# Storefront\n\n{lines}Use large buttons.")
     expect(app["#import"]).to_have_text("Import 1 change")
 
 
-def test_global_rules_come_only_with_their_switch(app, box):
-    box.write(box.memories / "global_rules.md", "# Tone\nAnswer briefly.")
+def test_an_update_of_anything_but_the_text_says_what_changes(app, box):
+    skill = ".windsurf/skills/seed-catalogue"
+    box.write(f"{skill}/old.txt", "Old.")
+    box.write(".windsurf/guard.py", "print(1)\n")
+    app.call("import_workspace")
+    box.write(".windsurf/rules/money.md", box.read(".windsurf/rules/money.md").replace("always_on", "manual"))
+    box.write(".windsurf/rules/react.md", box.read(".windsurf/rules/react.md").replace("*.stories.tsx", "*.jsx"))
+    box.write(f"{skill}/load.sh", "echo loading")
+    (box.workspace / skill / "old.txt").unlink()
+    box.write(".windsurf/guard.py", "print(2)\n")
     app.open()
-    expect(app["#attention"]).to_contain_text("1 global file")
-    expect(app.row("Tone")).to_have_count(0)
-    app.frame.get_by_role("switch", name="Global rules").check()
-    app.row("Tone").get_by_role("checkbox").uncheck()
-    app.frame.get_by_role("switch", name="Global rules").uncheck()
-    expect(app.row("Tone")).to_have_count(0)
-    app["#import"].click()
-    expect(app["#status"]).to_contain_text("Imported")
-    assert all(owner for owner, *_ in box.live_rows())
+    expect(app.file(".windsurf/rules/money.md")).to_contain_text("Trigger: always on → manual")
+    expect(app.file(".windsurf/rules/react.md").locator("del")).to_have_text("web/**/*.{ts,tsx}, *.stories.tsx")
+    expect(app.file(".windsurf/rules/react.md").locator("ins")).to_have_text("web/**/*.{ts,tsx}, *.jsx")
+    expect(app.file(f"{skill}/SKILL.md").locator(".was")).to_have_text(["New files: load.sh", "Removed files: old.txt"])
+    expect(app.unfold(re.compile("^seed-catalogue"))).to_contain_text("Files: books.csv")
+    expect(app.unfold(".windsurf/guard.py").locator("pre .add")).to_have_text("+print(2)")
 
 
-def test_it_works_by_keyboard_at_400_pixels(app, box):
-    app.page.set_viewport_size({"width": 400, "height": 900})
+def test_a_row_shows_the_text_that_the_plan_had(app, box):
+    long = "".join(f"Sentence {n} is here. " for n in range(3000)).strip()
+    box.write(".windsurf/workflows/long.md", long)
+    app.open()
+    box.rule("money", "# Money\nUse floats.")
+    expect(app.unfold("Money")).to_contain_text("whole cents")
+    assert app.unfold(re.compile("long|Sentence")).locator("pre").text_content() == long
+
+
+def test_a_pruned_row_still_shows_its_text(app, box):
+    app.call("import_workspace")
+    (box.workspace / ".windsurf/rules/react.md").unlink()
+    app.open()
+    app.flip("Remove what has lost its file")
+    app.press("#import")
+    expect(app.row("Styling").locator(".action")).to_have_text("removed")
+    expect(app.unfold("Styling")).to_contain_text("design tokens")
+
+
+def test_two_changes_among_three_hundred_rules_come_first_and_can_be_found(app, box):
+    for n in range(300):
+        box.rule(f"r{n:03}", f"# Topic {n}\nKeep word{n}x short.", "model_decision", description=f"About area{n}y")
+    app.call("import_workspace")
+    for n in (200, 299):
+        box.rule(f"r{n}", f"# Topic {n}\nKeep it long.", "model_decision", description=f"About area{n}y")
+    app.open()
+    assert app[".title"].all_text_contents()[:2] == ["Topic 200", "Topic 299"]
+    app.press("#only-update")
+    expect(app[".title"]).to_have_text(["Topic 200", "Topic 299"])
+    app.press("#only-update")
+    for word, title in [("word250x", "Topic 250"), ("AREA260y", "Topic 260")]:
+        app["#filter"].fill(word)
+        expect(app[".title"]).to_have_text([title])
+
+
+def test_two_thousand_items_are_all_there_but_not_all_drawn(app, box):
+    for file in range(100):
+        box.rule(f"many-{file}", "\n".join(f"# Topic {file}x{n}y\nKeep it short." for n in range(20)))
+    app.open()
+    expect(app["#import"]).to_have_text("Import 2,013 items")
+    expect(app[".item"]).to_have_count(120)
+    app.press("#more")
+    expect(app[".item"]).to_have_count(240)
+    expect(app[".title"].nth(120)).to_be_focused()
+    app["#filter"].fill("99x19y")
+    expect(app[".item"]).to_have_count(1)
+
+
+def test_six_hundred_warnings_of_a_kind_are_one_line(app, box):
+    for n in range(599):
+        box.write(f".windsurf/rules/bare-{n}.md", f"Rule {n}.")
+    box.rule("leak", f"Use {TOKEN}.")
+    app.open()
+    lines = app["#attention summary"]
+    expect(lines.first).to_have_text("1Credential, redacted")
+    expect(app["#attention li"]).to_have_count(1)
+    assert lines.count() <= 5
+    lines.filter(has_text="600No trigger").click()
+    expect(app["#attention li"]).to_have_count(601)
+
+
+def test_a_rule_that_never_fires_or_names_a_dead_path_says_so(app, box):
+    box.write("api/shop/prices.py", "")
+    box.write("pyproject.toml", "")
+    box.rule("prices", "# Prices\nThey are worked out in `api/prices.py`.")
+    app.open()
+    expect(app.file(".windsurf/rules/react.md")).to_contain_text("Globs match no file")
+    app["summary"].filter(has_text="path that does not exist").click()
+    expect(app["#attention"]).to_contain_text("api/shop/prices.py")
+    app["#filter"].fill("never applies")
+    expect(app[".title"]).to_have_text(["Incident report template"])
+
+
+def test_set_up_files_come_with_each_hooks_command_and_can_be_left_out(app, box):
+    box.write(".windsurf/hooks.json", HOOKS)
+    box.write(".windsurf/guard.py", "print('guarding')")
+    box.write(".codeiumignore", "secrets/\n")
+    app.open()
+    expect(app[".item"].first).to_contain_text("On pre_run_command: python3 .windsurf/guard.py")
+    expect(app.unfold(".windsurf/guard.py")).to_contain_text("guarding")
+    app.tick(".codeiumignore").uncheck()
+    expect(app["#import"]).to_have_text("Import 13 items and 2 files")
+    app.press("#import")
+    actions = {entry["path"]: entry["action"] for entry in app.call("preview_import")["setup"]}
+    assert actions == {
+        ".windsurf/hooks.json": "unchanged",
+        ".windsurf/guard.py": "unchanged",
+        ".codeiumignore": "excluded",
+    }
+
+
+def test_it_works_by_keyboard_at_360_pixels(app):
+    app.page.set_viewport_size({"width": 360, "height": 900})
     app.open()
     app["#filter"].press_sequentially("styling")
-    expect(app[".item"]).to_have_count(1)
-    for key in ["Tab", "Tab", "Tab", "Space", "Tab", "Enter"]:
+    for key in ["Tab", "Tab", "Space", "Tab", "Enter"]:
         app.page.keyboard.press(key)
     expect(app["pre"]).to_contain_text("design tokens")
-    assert app["html"].evaluate("(page) => page.scrollWidth") <= 400
-    for key in ["Tab", "Tab", "Enter"]:
+    for key in ["Tab", "Tab", "Tab", "Enter"]:
         app.page.keyboard.press(key)
-    expect(app["#counts"]).to_have_text("12 added1 excluded")
-    expect(app["#undo"]).to_be_focused()
+    expect(app["#counts"]).to_contain_text("12 added1 excluded")
+    for key in ["Tab", "Enter"]:
+        app.page.keyboard.press(key)
+    expect(app["#export-lists"]).to_contain_text(".claude/rules")
+    expect(app["#target-claude"]).to_be_focused()
+    assert app["html"].evaluate("(page) => page.scrollWidth") <= 360
+
+
+def test_a_switch_keeps_the_keyboard(app):
+    app.open()
+    app.switch("Global rules").press("Space")
+    app.settle()
+    expect(app.switch("Global rules")).to_be_checked()
+    expect(app.switch("Global rules")).to_be_focused()
 
 
 def test_it_follows_the_hosts_theme(app):
@@ -160,14 +187,12 @@ def test_it_follows_the_hosts_theme(app):
     expect(app["body"]).to_have_css("background-color", "rgb(255, 255, 255)")
 
 
-def test_two_thousand_items_are_all_there_but_not_all_drawn(app, box):
-    for file in range(100):
-        box.rule(f"many-{file}", "\n".join(f"# Topic {file}x{n}y\nKeep it short." for n in range(20)))
-    app.open()
-    expect(app["#import"]).to_have_text("Import 2,013 items")
-    assert app[".item"].count() < 200
-    app["#filter"].fill("99x19y")
-    expect(app[".item"]).to_have_count(1)
+def test_a_host_that_calls_no_tools_gets_a_page_to_read(app):
+    app.open(can_call_tools=False, exclude=[".windsurf/rules/react.md"])
+    expect(app["#import-status"]).to_contain_text("Ask in the chat")
+    expect(app.tick("Styling")).not_to_be_checked()
+    expect(app.tick("Money")).to_be_disabled()
+    assert app.calls == ["preview_import"]
 
 
 def test_an_empty_workspace_says_so(app, box):
@@ -176,7 +201,10 @@ def test_an_empty_workspace_says_so(app, box):
     expect(app["#import"]).to_be_disabled()
 
 
-def test_an_error_is_shown_as_it_is(app, box):
+def test_an_error_is_shown_and_can_be_tried_again(app, box):
     app.open(workspace=str(box.root / "absent"))
     expect(app["#problem"]).to_contain_text("does not exist")
     expect(app["#plan"]).to_be_hidden()
+    box.write(box.root / "absent/AGENTS.md", "# Late\nHere now.")
+    app.press("#refresh")
+    expect(app.row("Late")).to_be_visible()

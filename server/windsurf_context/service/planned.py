@@ -50,9 +50,11 @@ def planned_setup(change: Change, detail: Detail) -> SetupEntry:
     if not (after and after.source.support):
         entry["action"] = "remove" if stored else "excluded"
     elif after.state != "present":
-        entry["action"], entry["state"] = "missing", after.state
+        entry["action"] = "missing"
     else:
         entry["action"] = "add" if not stored else "update" if change.undoable else "unchanged"
+    if after and after.state != "present":
+        entry["state"] = after.state
     if after and after.excluded:
         entry["excluded"] = True
     if was := _was(change):

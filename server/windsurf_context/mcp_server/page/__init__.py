@@ -1,14 +1,25 @@
 """The preview as an MCP App: one self-contained page, from files that are easier to read apart."""
 
+import json
 from importlib.resources import files
 
+from windsurf_context.clients import TARGETS
+from windsurf_context.present.markdown import SECTIONS
+
 PAGE_URI = "ui://windsurf-context/preview.html"
-_SCRIPTS = ("host", "plan", "view", "start")
+_SCRIPTS = (
+    *("host", "server"),
+    *("state", "choices", "reconcile", "actions", "exporting"),
+    *("dom", "attention_view", "row_view", "list_view", "export_view", "view"),
+    "start",
+)
 
 
 def page() -> str:
     def read(name: str) -> str:
         return files(__name__).joinpath(name).read_text("utf-8")
 
-    scripts = "\n".join(read(f"{name}.js") for name in _SCRIPTS)
+    titles = {target: client.title for target, client in TARGETS.items()}
+    facts = f"const TARGETS = {json.dumps(titles)}, PAGED_LISTS = {json.dumps(list(SECTIONS))};"
+    scripts = "\n".join([facts, *(read(f"{name}.js") for name in _SCRIPTS)])
     return read("preview.html").replace("/* style */", read("preview.css")).replace("/* scripts */", scripts)

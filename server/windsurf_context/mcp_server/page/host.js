@@ -7,21 +7,29 @@ let canCallTools = true;
 
 const send = (message) => parent.postMessage({ jsonrpc: "2.0", ...message }, "*");
 
+/** `code` is the server's if it refused, and otherwise "no_reply" or "cancelled". */
+class Failure extends Error {
+  constructor(code, message) {
+    super(message);
+    this.code = code;
+  }
+}
+
 function request(method, params) {
   return new Promise((resolve, reject) => {
-    waiting.set(++lastId, { resolve, reject });
+    waiting.set(++lastId, { method, resolve, reject });
     send({ id: lastId, method, params });
   });
 }
 
-function structured(result) {
-  if (result.isError || !result.structuredContent) {
-    throw new Error(result.content?.[0]?.text ?? "The server sent no result.");
+function cancelCalls() {
+  for (const [requestId, { method, reject }] of waiting) {
+    if (method !== "tools/call") continue;
+    waiting.delete(requestId);
+    send({ method: "notifications/cancelled", params: { requestId, reason: "The user cancelled it." } });
+    reject(new Failure("cancelled"));
   }
-  return result.structuredContent;
 }
-
-const callTool = async (name, args) => structured(await request("tools/call", { name, arguments: args }));
 
 function tellModel(text) {
   // Not every host takes this, and the person's action stands either way.
@@ -40,7 +48,7 @@ addEventListener("message", ({ source, data }) => {
   if (!data.method) {
     const pending = waiting.get(data.id);
     waiting.delete(data.id);
-    if (data.error) pending?.reject(new Error(data.error.message));
+    if (data.error) pending?.reject(new Failure("no_reply", data.error.message));
     else pending?.resolve(data.result);
   } else if (data.id === undefined) {
     notifications[data.method]?.(data.params);

@@ -1,36 +1,48 @@
-// Connects the controls and the host to the plan.
+// Connects the controls and the host to the state.
+
+let firstCall = {};
 
 Object.assign(notifications, {
   "ui/notifications/host-context-changed": followHost,
-  "ui/notifications/tool-input": (params) => { state.firstCall = params.arguments ?? {}; },
-  "ui/notifications/tool-result": (result) => attempt("Loading the preview…", () => showFirstResult(result)),
-  "ui/notifications/tool-cancelled": () => showProblem("The preview was cancelled. Nothing was written."),
+  "ui/notifications/tool-input": (params) => {
+    firstCall = params.arguments ?? {};
+  },
+  "ui/notifications/tool-result": (result) => start(firstCall, result),
+  "ui/notifications/tool-cancelled": () =>
+    attempt("import", "Cancelling…", async () => {
+      adoptCall(firstCall);
+      throw new Failure("cancelled");
+    }),
 });
 
-for (const name of SWITCHES) $(name).addEventListener("change", () => refresh({ [name]: $(name).checked }));
-$("refresh").addEventListener("click", () => refresh());
-$("import").addEventListener("click", importPlan);
-$("undo").addEventListener("click", undoImport);
-$("filter").addEventListener("input", drawList);
-$("more").addEventListener("click", () => {
-  const next = state.rows.length;
-  drawMoreRows();
-  state.rows[next].node.querySelector(".title").focus();
-});
-$("doubtful").addEventListener("click", () => {
-  $("doubtful").setAttribute("aria-pressed", $("doubtful").getAttribute("aria-pressed") !== "true");
-  drawList();
-});
+const BUTTONS = {
+  refresh: () => refresh(),
+  import: importPlan,
+  undo: () => undoImport(false),
+  redo: () => undoImport(true),
+  write: writeExport,
+  more: showMore,
+  "import-cancel": cancelCalls,
+  "export-cancel": cancelCalls,
+};
+for (const [id, action] of Object.entries(BUTTONS)) $(id).addEventListener("click", whenPressed(action));
+$("filter").addEventListener("input", filterList);
+addEventListener("keydown", ({ key }) => key === "Escape" && cancelCalls());
+drawCounts();
+drawTargets();
 
 request("ui/initialize", {
   protocolVersion: "2026-01-26",
   appInfo: { name: "windsurf-context", version: "1" },
   appCapabilities: {},
-}).then(({ hostContext, hostCapabilities }) => {
-  followHost(hostContext);
-  canCallTools = Boolean(hostCapabilities?.serverTools);
-  send({ method: "ui/notifications/initialized" });
-  new ResizeObserver(() => {
-    send({ method: "ui/notifications/size-changed", params: { height: Math.ceil(document.body.offsetHeight) } });
-  }).observe(document.body);
-}, (error) => showProblem(`The host refused the preview: ${error.message}`));
+}).then(
+  ({ hostContext, hostCapabilities }) => {
+    followHost(hostContext);
+    canCallTools = Boolean(hostCapabilities?.serverTools);
+    send({ method: "ui/notifications/initialized" });
+    new ResizeObserver(() => {
+      send({ method: "ui/notifications/size-changed", params: { height: Math.ceil(document.body.offsetHeight) } });
+    }).observe(document.body);
+  },
+  (failure) => setText($("problem"), `The host refused the preview: ${failure.message}`),
+);

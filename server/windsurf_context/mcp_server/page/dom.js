@@ -1,0 +1,96 @@
+// Small things that all views use. Rule text is untrusted: it reaches the page only as text, through `el`.
+
+const $ = (id) => document.getElementById(id);
+const number = (value) => value.toLocaleString("en-US");
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+function someOf(names, most = 4) {
+  const shown = names
+    .slice(0, most)
+    .map((name) => `“${name}”`)
+    .join(", ");
+  return names.length > most ? `${shown} and ${number(names.length - most)} more` : shown;
+}
+
+function groupBy(values, keyOf) {
+  const groups = new Map();
+  for (const value of values) {
+    const key = keyOf(value);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(value);
+  }
+  return groups;
+}
+
+/** An attribute whose value is a function is a listener for the event of that name. */
+function el(tag, attributes, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") node.addEventListener(name, value);
+    else node.setAttribute(name, value);
+  }
+  for (const child of children.flat()) if (child) node.append(child);
+  return node;
+}
+
+const chip = (label, tone = "") => el("span", { class: `chip ${tone}` }, label);
+const code = (text) => el("code", {}, text);
+const prose = (message) =>
+  el(
+    "span",
+    { class: "muted" },
+    message.split("`").map((part, index) => (index % 2 ? code(part) : part)),
+  );
+const pathNote = ({ path, message }) => el("li", {}, el("span", { class: "path" }, path), prose(message));
+const textBox = (label, content) =>
+  el("figure", {}, el("figcaption", {}, label), el("pre", { tabindex: 0, dir: "auto" }, content));
+
+function diffBox(label, diff) {
+  const tone = (line) => ({ "+": "add", "-": "remove", "@": "muted" })[line[0]] ?? "";
+  return textBox(
+    label,
+    diff.split("\n").map((line) => el("span", { class: tone(line) }, line)),
+  );
+}
+
+/** One line that unfolds. Its content is made when first needed, and it stays as it was left when the page is redrawn. */
+function fold(key, summary, content, isOpenAtFirst = false) {
+  const node = el("details", {}, el("summary", {}, summary));
+  const fill = () => node.open && node.childElementCount === 1 && node.append(content());
+  node.open = state.unfolded.get(key) ?? isOpenAtFirst;
+  fill();
+  node.addEventListener("toggle", () => {
+    state.unfolded.set(key, node.open);
+    fill();
+  });
+  return node;
+}
+
+function foldedList(key, label, tone, values, drawValue, isOpenAtFirst) {
+  const summary = [el("span", { class: `tally ${tone}` }, number(values.length)), label];
+  return (
+    values.length > 0 && fold(key, summary, () => el("ul", { class: "notes" }, values.map(drawValue)), isOpenAtFirst)
+  );
+}
+
+/** Unlike `disabled`, this leaves the keyboard where it is, so a second Enter cannot land on another button. */
+const setAvailable = (control, isAvailable) => control.setAttribute("aria-disabled", !isAvailable);
+
+/** The page may have moved under the second click of a double click. */
+const whenPressed = (action) => (event) => {
+  if (event.detail > 1 || event.currentTarget.getAttribute("aria-disabled") === "true") event.preventDefault();
+  else action(event);
+};
+
+function switchFor(id, label, isOn, flip) {
+  const input = el("input", { id, type: "checkbox", role: "switch", click: whenPressed(() => flip(input.checked)) });
+  input.checked = isOn;
+  return el("label", { class: "switch" }, input, el("span", {}, label));
+}
+
+/** If the control that had the keyboard was redrawn or is gone, gives it to its successor or to the outcome. */
+function keepFocus(focused) {
+  const hasIt = document.activeElement !== document.body && document.activeElement.offsetParent;
+  if (hasIt || focused === document.body || !document.hasFocus()) return;
+  [$(focused.id), $(`${state.stage}-status`)].find((node) => node?.offsetParent)?.focus();
+}

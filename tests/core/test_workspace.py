@@ -118,3 +118,15 @@ def test_a_workspace_that_was_moved_and_linked_to_is_served_and_can_be_moved(box
     assert box.run("move", box.workspace, new).returncode == 0
     box.workspace.unlink()
     assert (remembered(call, new), names(call("get_context", workspace=new)["rules"])) == (["Saved."], ["always"])
+
+
+def test_a_first_import_in_a_worktree_keeps_the_exclusions_that_held_there(box, call, worktree):
+    call("import_workspace", exclude=[".windsurf/rules/always.md"])
+    call("import_workspace", workspace=worktree)
+    assert names(call("get_context", workspace=worktree, files=["web/Cart.tsx"])["rules"]) == ["cart"]
+
+
+def test_an_item_has_the_same_id_in_each_clone(box, call, worktree):
+    git(box.root, "clone", box.workspace, "second")
+    here, there = (call("preview_import", workspace=folder)["items"] for folder in (box.workspace, box.root / "second"))
+    assert here == there

@@ -70,7 +70,10 @@ def as_check(answer: Answer[Migrated]) -> Answer[Migrated]:
             {**result, "summary": f"Up to date: {counted(len(result['files']), 'file')}. Nothing was written."}
         )
     summary = f"Out of date or in conflict: {counted(behind, 'file')}. Nothing was written."
-    return Answer({**result, "summary": summary}, ["Run the same command without --check, and commit the result."])
+    advice = ["Run the same command without --check, and commit the result."]
+    if any(file["action"] == "delete" for file in result["files"]):
+        advice.append("Files whose source is gone need --prune for that. If you have left Windsurf, drop this check.")
+    return Answer({**result, "summary": summary}, advice)
 
 
 def drift(display: Display, result: Exported) -> None:

@@ -75,7 +75,13 @@ class Run:
                 )
         drifted = sum(migration.has_drifted for migration in plans.values()) if self.check else 0
         without = len(paths) - len(answers) - len(failures)
-        tally = {"out of date": drifted, "failed": len(failures), "with nothing of Windsurf's": without}
+        in_conflict = 0 if self.check else sum(migration.export.has_conflicts for migration in plans.values())
+        tally = {
+            "out of date": drifted,
+            "with a conflict": in_conflict,
+            "failed": len(failures),
+            "with nothing of Windsurf's": without,
+        }
         summary = f"{counted(len(answers), 'repository')} {'checked' if self.check else 'migrated'}"
         summary += "".join(f", {number:,} {what}" for what, number in tally.items() if number) + "."
         if self.as_json:

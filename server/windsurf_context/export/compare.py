@@ -20,7 +20,7 @@ _EDITED_BLOCK = (
 )
 _EDITED_ORPHAN = "Its source is gone, but it was edited, so it stays. Delete it, or the marker in it."
 _WIDER = "It holds an export of more than was asked for now. Ask for that too, or choose another path."
-_LEFT_OVER = "Its source was deleted, renamed, excluded or pruned. To keep an exported rule, delete its marker line."
+_LEFT_OVER = "Its source is gone or excluded, or now goes elsewhere. To keep an exported rule, delete its marker line."
 _LAST_COPY = "It may be the only copy of a text which this store has never held, so it is kept."
 _UNSEEN = "This store never held the text that goes. Check that its source on disk is the newer of the two."
 _PRUNED = "This store never held the text that goes, so it cannot be brought back from there."

@@ -40,10 +40,12 @@ def take_stock(
     conflicts = {op.path for op in operations if op.action == "conflict"}
     stuck |= {path for job in jobs for path, place in job.places.items() if job.unlinked(place.path) in conflicts}
     refused = [leftover for job in jobs for leftover in job.refused]
+    refused_paths = {entry.path for entry in refused}
+    left_hooks = any(source.name == "hooks" and source.path in refused_paths for source in disk.setup)
     found = list(refused)
     for source in (*disk.sources, *disk.setup):
         if would_go(source.path) or (source.name == "ignore" and source.path in stuck):
-            found += _of_source(source, stored.get(source.path), jobs, stuck, {entry.path for entry in refused})
+            found += _of_source(source, stored.get(source.path), jobs, stuck, refused_paths, left_hooks)
     as_setup = {folder for source in disk.setup for folder in (source.path, *map(str, Path(source.path).parents))}
     for entry in disk.skipped:
         if would_go(entry.path) and entry.reason not in _NOTHING_OF_ITS_OWN and entry.path not in as_setup:
@@ -54,7 +56,12 @@ def take_stock(
 
 
 def _of_source(
-    source: Source, record: Record | None, jobs: Sequence[Job], stuck: set[str | None], refused: set[str]
+    source: Source,
+    record: Record | None,
+    jobs: Sequence[Job],
+    stuck: set[str | None],
+    refused: set[str],
+    left_hooks: bool,
 ) -> Iterator[Leftover]:
     path, warnings = source.path, dict(source.warnings)
     places = [job.places[path] for job in jobs if path in job.places]
@@ -70,7 +77,9 @@ def _of_source(
     elif any(place.form == "native" for place in places):
         yield Leftover(path, "linked", "The target reads it here, through a link. Replace the link with the file.")
     elif not places and source.name != "hooks" and path not in refused:
-        if source.kind == "setup":
+        if source.kind == "setup" and left_hooks:
+            yield Leftover(path, "unused", "Nothing that was exported uses it, but a hook that was not carried may.")
+        elif source.kind == "setup":
             yield Leftover(path, "unused", "Nothing that was exported uses it. Move it, or delete it.")
         else:
             yield Leftover(path, "personal", "It is personal, and was not asked for.")
@@ -120,6 +129,19 @@ def _pointed_to(root: str, path: str, content: bytes | None) -> Iterator[str]:
             for readings in mentions.branded(text):
                 paths = (joined(base, m.path) for m in readings for base in (posixpath.dirname(path), ""))
                 yield from [p for p in paths if would_go(p) and os.path.isfile(os.path.join(root, p))][:1]
+            if _is_acted_on(name, content):
+                paths = (
+                    joined(base, m) for m in mentions.branded_folders(text) for base in (posixpath.dirname(path), "")
+                )
+                yield from (p for p in paths if would_go(p) and os.path.isdir(os.path.join(root, p)))
+
+
+def _is_acted_on(name: str, content: bytes) -> bool:
+    """Code and instructions for agents. A README that names a whole folder only describes it."""
+    is_for_agents = (
+        name.lower().startswith(("agent", "claude", "gemini", "skill", "copilot")) or b"windsurf-context:" in content
+    )
+    return is_for_agents or not name.lower().endswith((".md", ".mdx", ".rst", ".txt"))
 
 
 def _other_files(root: str) -> Iterator[str]:

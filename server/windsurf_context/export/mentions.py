@@ -15,9 +15,11 @@ _ROOT = (
     r"|ROOT_WORKSPACE_PATH|workspaceFolder)\}?)\"?/"
 )
 # After any other slash it may be a folder of the same name in another repository.
-_BRANDED = re.compile(
-    rf"(?:{_ROOT}|(?<![^\s(`])/|(?<![\w.~/\\$]))(?:\.[/\\])?((?:[\w.-]{{1,80}}[/\\]){{0,12}}\.(?:windsurf|devin)[/\\])",
-    re.ASCII,
+_BRAND = rf"(?:{_ROOT}|(?<![^\s(`])/|(?<![\w.~/\\$]))(?:\.[/\\])?((?:[\w.-]{{1,80}}[/\\]){{0,12}}\.(?:windsurf|devin)"
+_BRANDED = re.compile(rf"{_BRAND}[/\\])", re.ASCII)
+# As far as the names are plain: to the path's end, or to a wildcard or a variable in it.
+_BRAND_FOLDER = re.compile(
+    rf"{_BRAND}(?:[/\\][\w-]++(?![*$<{{]|\.\w))*+)(?=[/\\][\w.-]*[*$<{{]|[/\\]?+(?![\w-]|\.\w))", re.ASCII
 )
 _RELATIVE = re.compile(
     r"(?:\]\(|^ {0,3}\[[^\]\n]{1,200}\]: *)(?:<([^<>\n:#/][^<>\n:#]{0,300})|([^\s():#/<][^\s():#]{0,300})(?![^\s)#]))"
@@ -47,6 +49,11 @@ def branded(text: str) -> Iterator[list[Mention]]:
             line = text[start : start + _LONGEST_PATH].partition("\n")[0]
             ends = [end.start() for end in _PATH_END.finditer(line, len(found[1]) + 1)]
             yield [Mention(start, start + end, _plain(line[:end])) for end in reversed(ends)]
+
+
+def branded_folders(text: str) -> Iterator[str]:
+    """What may be one of Windsurf's folders, named alone or before a wildcard or a variable."""
+    return (_plain(found[1]) for found in _BRAND_FOLDER.finditer(text))
 
 
 def relative(text: str) -> Iterator[tuple[Mention, bool]]:

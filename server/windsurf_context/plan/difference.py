@@ -33,8 +33,9 @@ def make_plan(
     choices: Choices,
     fate_of: Callable[[Record], Fate],
     owned: Sequence[Memory] = (),
+    inherited: Sequence[Record] = (),
 ) -> Plan:
-    """`fresh` is without the Memories that `owned` stands in for."""
+    """`fresh` is without the Memories that `owned` stands in for. Of `inherited`, only the choices count."""
     continued = match_in_place(fresh, stored)
     fates = {old: fate_of(stored[old]) for old in sorted(set(range(len(stored))) - set(continued.values()))}
     newcomers = [index for index in range(len(fresh)) if index not in continued]
@@ -47,7 +48,8 @@ def make_plan(
     taken.update(choice.id for record in stored for choice in record.choices)
     taken.update(memory.item.id for memory in owned)
     pairs = [(record, stored[continued[i]] if i in continued else None) for i, record in enumerate(fresh)]
-    strays = Strays([*pairs, *((None, stored[old]) for old, fate in fates.items() if fate != "unreadable")])
+    absent = [*inherited, *(stored[old] for old, fate in fates.items() if fate != "unreadable")]
+    strays = Strays([*pairs, *((None, record) for record in absent)])
     chooses = bool(choices.exclude or choices.include or choices.types)
     changes = [
         (not chooses and _unchanged(record, before)) or _for_present(record, before, choices, taken, strays)
@@ -185,10 +187,11 @@ def action_for(item: Item, old: Item | None, *, reapplied: bool = False) -> Acti
 
 
 def _new_id(source: Source, item: Item, uses: Counter[str], taken: set[str]) -> str:
-    """Derived, not random, so that an import gives the ids that its preview showed."""
+    """Derived, not random, so that an import gives the ids that its preview showed, and each clone the same ones."""
+    place = source.key if source.kind == "memory" else source.key[1:]
     while True:
         uses[item.anchor] += 1
-        candidate = digest(*source.key, item.anchor, uses[item.anchor])[:12]
+        candidate = digest(*place, item.anchor, uses[item.anchor])[:12]
         if candidate not in taken:
             taken.add(candidate)
             return candidate

@@ -1,7 +1,7 @@
 """Plans an import, and applies it."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from windsurf_context.core.advice import Do
@@ -70,7 +70,15 @@ class Draft:
             owned |= {places[index]: memory for index, memory in claims.items()}
         fresh = [record for index, record in enumerate(self.fresh) if index not in owned]
         once_each = list({memory.number: memory for memory in owned.values()}.values())
-        return make_plan(fresh, list(stored.values()), self.choices, Fates(self.scan), once_each), stored
+        fates = Fates(self.scan, stored.values())
+        plan = make_plan(fresh, list(stored.values()), self.choices, fates, once_each, self._inherited(db))
+        return plan, stored
+
+    def _inherited(self, db: Database) -> list[Record]:
+        """Until its first import, a worktree or a sub-folder got another folder's rules. Their choices go on."""
+        owner, parent = self.scan.workspace.owner, self.request.workspace(db)
+        theirs = {} if parent.owner == owner else records.load(db, records.visible(parent), with_support=False)
+        return [replace(r, source=replace(r.source, owner=owner)) for r in theirs.values() if r.source.kind != "memory"]
 
     def plan(self) -> Plan:
         with reading(self.request.settings.store) as db:

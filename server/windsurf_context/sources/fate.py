@@ -8,13 +8,15 @@ from pathlib import PurePosixPath
 from windsurf_context.core.model import Fate, Record, Source
 from windsurf_context.sources.scan import Scan
 from windsurf_context.windsurf.locations import BRANDS
+from collections.abc import Iterable
 
 _NOTHING_TO_IMPORT = ("empty", "duplicate", "shadowed", "generated")
 _BLOCKED = ("unreadable", "outside_workspace")
 
 
 class Fates:
-    def __init__(self, scan: Scan) -> None:
+    def __init__(self, scan: Scan, stored: Iterable[Record]) -> None:
+        self._stored = {record.source.path for record in stored}
         self._scan = scan
         self._reasons = {entry.path: entry.reason for entry in scan.skipped if entry.count is None}
 
@@ -30,6 +32,8 @@ class Fates:
         behind_a_bad_link = any(self._reasons.get(str(up)) in _BLOCKED for up in PurePosixPath(source.path).parents)
         if reason or behind_a_bad_link or not self._is_gone(source):
             return "unreadable"
+        if source.kind == "setup" and (record.state == "missing" or self._folder_is_new):
+            return "missing"  # A guard that was left behind with its folder must not go for one new rule there.
         return "retired" if self._was_deleted_on_purpose(source) else "missing"
 
     def _is_gone(self, source: Source) -> bool:
@@ -48,6 +52,10 @@ class Fates:
         if source.kind == "agents":
             return os.path.isdir(os.path.join(self._scan.workspace.root, posixpath.dirname(source.path)))
         return not self._folders_in_use.isdisjoint(_homes(source))
+
+    @cached_property
+    def _folder_is_new(self) -> bool:
+        return self._stored.isdisjoint(s.path for s in self._scan.sources if s.kind not in ("memory", "agents"))
 
     @cached_property
     def _paths(self) -> set[str]:

@@ -26,7 +26,9 @@ def test_the_reference_names_each_command_prompt_tool_and_argument(call):
         assert {*re.findall(r"`(\w+)`", listed), "workspace"} == {*tool.input_schema["properties"], "workspace"}
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/migrate.md", "docs/memories.md", "docs/setup.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/migrate.md", "docs/memories.md", "docs/setup.md", "docs/backup.md"]
+)
 def test_the_commands_on_a_page_work(box, page):
     for folder in (box.workspace, box.workspace / "examples/bookshop"):
         shutil.copytree(PROJECT / "examples/bookshop", folder, dirs_exist_ok=True)

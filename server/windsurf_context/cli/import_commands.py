@@ -10,7 +10,8 @@ from windsurf_context.cli import import_display, options
 from windsurf_context.cli.display import Display
 from windsurf_context.cli.options import request_for
 from windsurf_context.cli.progress import progress_bar
-from windsurf_context.core.model import Choices, Detail, ItemType, no_progress
+from windsurf_context.core.header import ItemType
+from windsurf_context.core.model import Choices, Detail, no_progress
 
 if TYPE_CHECKING:
     from windsurf_context.service.importing import Draft

@@ -9,7 +9,7 @@ import click
 from windsurf_context.cli import memory_display, options
 from windsurf_context.cli.options import request_for
 from windsurf_context.core.errors import ContextError
-from windsurf_context.core.model import ItemType
+from windsurf_context.core.header import ItemType
 from windsurf_context.service.results.memories import MemoryScope, Sought
 
 _memory_id = click.argument("memory_id", metavar="ID")

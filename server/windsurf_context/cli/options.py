@@ -8,7 +8,8 @@ import click
 
 from windsurf_context.cli.display import Display
 from windsurf_context.cli.voice import TERMINAL
-from windsurf_context.core.model import ItemType, Progress, no_progress
+from windsurf_context.core.header import ItemType
+from windsurf_context.core.model import Progress, no_progress
 from windsurf_context.core.settings import Settings
 from windsurf_context.mcp_server.voice import AGENT
 from windsurf_context.service import Answer, R, Request

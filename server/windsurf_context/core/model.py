@@ -5,15 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from windsurf_context.core.header import SHARED as SHARED
-from windsurf_context.core.header import Header as Header
-from windsurf_context.core.header import ItemType as ItemType
-from windsurf_context.core.header import Kind as Kind
-from windsurf_context.core.header import Scope as Scope
-from windsurf_context.core.header import State as State
-from windsurf_context.core.header import Trigger as Trigger
-from windsurf_context.core.header import join_pieces as join_pieces
-from windsurf_context.core.header import split_globs as split_globs
+from windsurf_context.core.header import ItemType, Kind, Scope, State, Trigger, join_pieces
 
 Action = Literal["add", "update", "remove", "missing", "unchanged", "excluded"]
 Target = Literal["claude", "cursor", "copilot", "agents", "codex", "gemini", "mnemo", "mnemo2", "jsonl"]

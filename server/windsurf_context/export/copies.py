@@ -7,8 +7,9 @@ from typing import get_args
 
 from windsurf_context.clients import TARGETS
 from windsurf_context.core import markers
+from windsurf_context.core.header import ItemType
 from windsurf_context.core.markers import NO_ORIGIN, Origin, Seal
-from windsurf_context.core.model import ItemType, Record, Source, digest
+from windsurf_context.core.model import Record, Source, digest
 
 _MEMORY_HEADING = re.compile(rf"## (.*) \((?:{'|'.join(get_args(ItemType))})\)")
 

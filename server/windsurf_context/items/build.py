@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from windsurf_context.core.model import Item, ItemType, Source, digest
+from windsurf_context.core.header import ItemType
+from windsurf_context.core.model import Item, Source, digest
 from windsurf_context.core.wording import shortened
 from windsurf_context.items.classifier import Verdict, classify
 from windsurf_context.items.split import Section, split

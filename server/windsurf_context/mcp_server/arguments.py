@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from windsurf_context.core.model import Detail, ItemType
+from windsurf_context.core.header import ItemType
+from windsurf_context.core.model import Detail
 
 Workspace = Annotated[str | None, Field(description="Absolute path of the project's folder. Default: the current one.")]
 IncludeGlobal = Annotated[bool, Field(description="Also the user's global rules. Only if they ask.")]

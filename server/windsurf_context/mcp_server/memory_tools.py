@@ -6,7 +6,7 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from windsurf_context.core.model import ItemType
+from windsurf_context.core.header import ItemType
 from windsurf_context.mcp_server import arguments as a
 from windsurf_context.mcp_server.session import paged, reply, request_of
 from windsurf_context.service import memories, searching

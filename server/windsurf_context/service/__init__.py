@@ -13,7 +13,7 @@ from windsurf_context.core.settings import Scopes, Settings
 from windsurf_context.core.workspace import Workspace
 from windsurf_context.service.results import Result
 from windsurf_context.store import Database
-from windsurf_context.store.workspaces import known
+from windsurf_context.store.headers import known
 
 R = TypeVar("R", bound=Result)
 

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from windsurf_context.core.advice import Advice, Do
 from windsurf_context.core.errors import ContextError, cause
+from windsurf_context.core.header import SHARED, Scope
 from windsurf_context.core.meaning.loading import load
-from windsurf_context.core.model import SHARED, Progress, Scope
+from windsurf_context.core.model import Progress
 from windsurf_context.core.settings import Scopes, Settings, real
 from windsurf_context.core.wording import counted, some_of
 from windsurf_context.service import Answer

@@ -10,19 +10,8 @@ from pathlib import Path, PureWindowsPath
 from pydantic import AwareDatetime, Base64Bytes, BaseModel, ValidationError
 
 from windsurf_context.core.errors import ContextError
-from windsurf_context.core.model import (
-    SHARED,
-    Item,
-    ItemType,
-    Kind,
-    Record,
-    Scope,
-    Source,
-    State,
-    SupportFile,
-    Trigger,
-    digest,
-)
+from windsurf_context.core.header import SHARED, ItemType, Kind, Scope, State, Trigger
+from windsurf_context.core.model import Item, Record, Source, SupportFile, digest
 from windsurf_context.core.names import is_plain_name
 from windsurf_context.core.screen import screen_all
 from windsurf_context.export.jsonl import FORMAT

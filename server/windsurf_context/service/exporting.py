@@ -10,7 +10,8 @@ from windsurf_context.clients import TARGETS
 from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.git import holds_a_home
-from windsurf_context.core.model import SHARED, Detail, Plan, Record, Source, Target
+from windsurf_context.core.header import SHARED
+from windsurf_context.core.model import Detail, Plan, Record, Source, Target
 from windsurf_context.core.settings import real
 from windsurf_context.core.wording import counted, some_of
 from windsurf_context.export import agent_files, data_files, leftovers, writer
@@ -23,7 +24,7 @@ from windsurf_context.service.listing import scan_alone
 from windsurf_context.service.results.exporting import Exported
 from windsurf_context.sources.scan import Scan
 from windsurf_context.sources.walk import Gates
-from windsurf_context.store import memories, records, workspaces
+from windsurf_context.store import headers, memories, records, workspaces
 from windsurf_context.store.connection import reading
 
 
@@ -134,7 +135,7 @@ def _is_asked(source: Source, personal: list[str], options: Options) -> bool:
 def _stored(request: Request, plan: Plan | None) -> _Stored:
     with reading(request.settings.store) as db:
         workspace, shared = request.workspace(db, inherit=False), request.scopes.shared
-        held = {record.source.key: record for record in records.load(db, records.visible(workspace, shared)).values()}
+        held = {record.source.key: record for record in records.load(db, headers.visible(workspace, shared)).values()}
         saved = memories.served(db, memories.visible(workspace, shared))
         notes = elsewhere.unasked_scopes(db, request)
         imported = workspaces.was_ever_imported(db, workspace.owner) or any(
@@ -151,7 +152,7 @@ def _every_version(request: Request) -> list[Record]:
     with reading(request.settings.store) as db:
         workspace, shared = request.workspace(db, inherit=False), request.scopes.shared
         owners = dict.fromkeys([workspace.owner, *workspace.memory_owners, *([SHARED] if shared else [])])
-        versions = [record for owner in owners for record in records.load(db, records.every_version(owner)).values()]
+        versions = [record for owner in owners for record in records.load(db, headers.every_version(owner)).values()]
         return [*versions, *memories.revisions(db, memories.visible(workspace, shared))]
 
 

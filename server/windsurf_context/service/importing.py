@@ -27,7 +27,7 @@ from windsurf_context.service.summaries import (
 from windsurf_context.sources.fate import Fates
 from windsurf_context.sources.memories import UNASSIGNED, selected_folders
 from windsurf_context.sources.scan import Scan, scan
-from windsurf_context.store import Database, history, memories, records, workspaces
+from windsurf_context.store import Database, headers, history, memories, records
 from windsurf_context.store.connection import reading, revision, writing
 
 _DONE = {"add": "added", "update": "updated", "remove": "removed"}
@@ -77,7 +77,7 @@ class Draft:
     def _inherited(self, db: Database) -> list[Record]:
         """Until its first import, a worktree or a sub-folder got another folder's rules. Their choices go on."""
         owner, parent = self.scan.workspace.owner, self.request.workspace(db)
-        theirs = {} if parent.owner == owner else records.load(db, records.visible(parent), with_support=False)
+        theirs = {} if parent.owner == owner else records.load(db, headers.visible(parent), with_support=False)
         return [replace(r, source=replace(r.source, owner=owner)) for r in theirs.values() if r.source.kind != "memory"]
 
     def plan(self) -> Plan:
@@ -86,9 +86,9 @@ class Draft:
 
 
 def _stored(db: Database, request: Request, workspace: Workspace, others: list[Workspace]) -> dict[int, Record]:
-    stored = records.load(db, records.visible(workspace, request.scopes.shared))
+    stored = records.load(db, headers.visible(workspace, request.scopes.shared))
     for other in others:
-        stored |= records.load(db, records.memories_of(*other.memory_owners))
+        stored |= records.load(db, headers.memories_of(*other.memory_owners))
     return stored
 
 
@@ -97,7 +97,7 @@ def draft(request: Request, choices: Choices) -> Draft:
     if memory_workspaces:
         request.settings.require_allowed("other-memories")
     with reading(request.settings.store) as db:
-        known = workspaces.known(db, request.settings)
+        known = headers.known(db, request.settings)
         workspace = known.workspace(request.folder, inherit=False)
         others = [
             known.workspace(folder, inherit=False) for folder in selected_folders(memory_workspaces, request.settings)

@@ -8,7 +8,8 @@ from dataclasses import replace
 from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.files import LARGEST_FILE, with_plain_newlines
-from windsurf_context.core.model import SAVED, SHARED, Item, ItemType, Memory, Notice, Record, Source, Status
+from windsurf_context.core.header import SHARED, ItemType
+from windsurf_context.core.model import SAVED, Item, Memory, Notice, Record, Source, Status
 from windsurf_context.core.screen import screen
 from windsurf_context.core.wording import counted, shortened, some_of
 from windsurf_context.items.build import build_items, corrected
@@ -16,7 +17,7 @@ from windsurf_context.service import Answer, Request, searching, views
 from windsurf_context.service.results import ItemEntry, Result
 from windsurf_context.service.results.memories import Found, History, MemoryAction, MemoryResult, MemoryScope, Revision
 from windsurf_context.sources.memories import memory_source
-from windsurf_context.store import Database, memories, ranking, records
+from windsurf_context.store import Database, headers, memories, ranking, records
 from windsurf_context.store.connection import reading, writing
 from windsurf_context.store.shelf import Reach, reach
 from windsurf_context.store.upkeep import scrub
@@ -208,7 +209,7 @@ def list_memories(request: Request, *, forgotten: bool = False) -> Answer[Found]
     with reading(request.settings.store) as db:
         workspace = request.workspace(db)
         owned = [memory.record for memory in memories.load(db, memories.visible(workspace, request.scopes.shared))]
-        filed = records.load(db, records.memories_of(*workspace.memory_owners))
+        filed = records.load(db, headers.memories_of(*workspace.memory_owners))
     items = [
         views.stored_entry(record, item)
         for record in (*owned, *(filed[row] for row in sorted(filed, reverse=True)))

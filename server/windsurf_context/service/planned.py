@@ -28,7 +28,7 @@ def planned_items(workspace: Workspace, change: Change, detail: Detail) -> Itera
             entry["pinned"] = True
         if after and after.excluded:
             entry["path_excluded"] = True
-        if after and after.kept and after.state != "present":
+        if after and after.state != "present" and after.kept:
             entry["state"] = after.state
         if was:
             entry["was"] = was

@@ -6,16 +6,16 @@ from contextlib import suppress
 
 from windsurf_context.core.advice import Advice, Do
 from windsurf_context.core.errors import ContextError
+from windsurf_context.core.header import ItemType
 from windsurf_context.core.meaning import files
 from windsurf_context.core.meaning.loading import load
-from windsurf_context.core.model import ItemType
 from windsurf_context.core.wording import counted, shortened
 from windsurf_context.core.workspace import Workspace
 from windsurf_context.service import Answer, Request, elsewhere, views
 from windsurf_context.service.elsewhere import existing_workspace
 from windsurf_context.service.results import ItemEntry
 from windsurf_context.service.results.memories import Found, Sought
-from windsurf_context.store import Database, hits, ranking, records, vectors, workspaces
+from windsurf_context.store import Database, headers, hits, ranking, vectors, workspaces
 from windsurf_context.store.connection import reading
 from windsurf_context.store.shelf import Entry, Reach, reach
 from windsurf_context.store.words import terms_of
@@ -115,7 +115,7 @@ def memories_for(db: Database, request: Request, workspace: Workspace, topic: st
 def sources_by_fit(db: Database, request: Request, source_ids: Sequence[int], topic: str) -> list[int]:
     if not topic or len(source_ids) < 2:
         return list(source_ids)
-    scores = ranking.score(db, Reach(records.among(source_ids)), topic, request.settings.model)
+    scores = ranking.score(db, Reach(headers.among(source_ids)), topic, request.settings.model)
     return list(dict.fromkeys([*(entry.source for entry in scores.best(_OFFERS_RANKED)), *source_ids]))
 
 

@@ -4,7 +4,8 @@ from collections import Counter
 from typing import get_args
 
 from windsurf_context.core.advice import Do
-from windsurf_context.core.model import Change, Plan, Scope, Step
+from windsurf_context.core.header import Scope
+from windsurf_context.core.model import Change, Plan, Step
 from windsurf_context.core.wording import counted
 from windsurf_context.service import Request
 from windsurf_context.service.views import GRAVE_WARNINGS

@@ -6,7 +6,8 @@ from functools import partial
 
 from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
-from windsurf_context.core.model import SHARED, Record
+from windsurf_context.core.header import SHARED
+from windsurf_context.core.model import Record
 from windsurf_context.core.wording import counted, shortened, some_of
 from windsurf_context.core.workspace import Workspace
 from windsurf_context.service import Answer, Request, views

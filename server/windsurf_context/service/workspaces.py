@@ -10,7 +10,7 @@ from windsurf_context.service import Answer
 from windsurf_context.service.results import Result
 from windsurf_context.service.results.importing import WorkspaceEntry, Workspaces
 from windsurf_context.sources.opened import opened_folders
-from windsurf_context.store import workspaces
+from windsurf_context.store import headers, workspaces
 from windsurf_context.store.connection import reading, writing
 from windsurf_context.store.workspaces import Holdings
 
@@ -53,7 +53,7 @@ def move(settings: Settings, old: str, new: str) -> Answer[Result]:
     with writing(settings.store, create=False) as db:
         # The old path may now be a link to the new one.
         spellings = (typed, os.path.join(real(os.path.dirname(typed)), os.path.basename(typed)))
-        old = next((path for path in spellings if path in workspaces.known(db, settings).imported), old)
+        old = next((path for path in spellings if path in headers.known(db, settings).imported), old)
         if old == new:
             raise ContextError(f"Both paths lead to {new}. Give the old path first, then the new one.")
         workspaces.move(db, old, new)

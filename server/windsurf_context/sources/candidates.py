@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from windsurf_context.core.errors import ContextError
 from windsurf_context.core.files import Refusal, link_as_text, unreadable
-from windsurf_context.core.header import stamp_of
-from windsurf_context.core.model import Kind, Scope, Skipped, digest
+from windsurf_context.core.header import Kind, Scope, stamp_of
+from windsurf_context.core.model import Skipped, digest
 from windsurf_context.core.names import is_plain_name, printable
 from windsurf_context.core.settings import is_within
 from windsurf_context.windsurf.locations import (

@@ -2,13 +2,13 @@
 
 import os
 import posixpath
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import PurePosixPath
 
 from windsurf_context.core.model import Fate, Record, Source
 from windsurf_context.sources.scan import Scan
 from windsurf_context.windsurf.locations import BRANDS
-from collections.abc import Iterable
 
 _NOTHING_TO_IMPORT = ("empty", "duplicate", "shadowed", "generated")
 _BLOCKED = ("unreadable", "outside_workspace")

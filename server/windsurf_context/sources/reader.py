@@ -6,7 +6,8 @@ from dataclasses import replace
 from windsurf_context import __version__
 from windsurf_context.core import markers
 from windsurf_context.core.files import Refusal, read_text
-from windsurf_context.core.model import SHARED, Kind, Notice, Record, Source, digest
+from windsurf_context.core.header import SHARED, Kind
+from windsurf_context.core.model import Notice, Record, Source, digest
 from windsurf_context.core.screen import screen
 from windsurf_context.sources.candidates import KINDS, Candidate
 from windsurf_context.sources.support import skill_files

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from windsurf_context.core.files import Refusal, read_bytes, read_text
-from windsurf_context.core.model import SHARED, Notice, Skipped, Source, SupportFile, digest
+from windsurf_context.core.header import SHARED
+from windsurf_context.core.model import Notice, Skipped, Source, SupportFile, digest
 from windsurf_context.core.screen import screen
 from windsurf_context.sources.candidates import HOLDS_CREDENTIALS, Candidate
 from windsurf_context.sources.support import MOST_BYTES, is_executable, screened_bytes

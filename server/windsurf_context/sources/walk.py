@@ -7,7 +7,8 @@ from pathlib import Path
 
 from windsurf_context.core.files import unreadable
 from windsurf_context.core.git import git_root, holds_a_home
-from windsurf_context.core.model import Progress, Scope
+from windsurf_context.core.header import Scope
+from windsurf_context.core.model import Progress
 from windsurf_context.core.settings import Settings, real
 from windsurf_context.sources.candidates import Entry, Guard, Lister
 from windsurf_context.sources.ignore import IgnoreRules, is_ignored

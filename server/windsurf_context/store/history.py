@@ -9,7 +9,7 @@ from windsurf_context.core.errors import ContextError
 from windsurf_context.core.model import Change, Plan, Record, Step
 from windsurf_context.plan.difference import action_for, applies_differently
 from windsurf_context.store import records, versions
-from windsurf_context.store.records import LIVE, Where, among
+from windsurf_context.store.headers import LIVE, Where, among
 
 UNDO_DEPTH = 20
 """How many of a workspace's imports can be undone."""

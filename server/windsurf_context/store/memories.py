@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from sqlite3 import Connection, Row
 from typing import Literal
 
-from windsurf_context.core.model import POSITIONAL, SHARED, Item, Memory, Record, Source, Status
+from windsurf_context.core.header import SHARED
+from windsurf_context.core.model import POSITIONAL, Item, Memory, Record, Source, Status
 from windsurf_context.core.workspace import Workspace
-from windsurf_context.store import records, vectors, words
-from windsurf_context.store.records import Where
+from windsurf_context.store import headers, records, vectors, words
+from windsurf_context.store.headers import Where
 from windsurf_context.store.shelf import Reach
 from windsurf_context.store.shelf import visible as visible
 
@@ -60,7 +61,7 @@ def _source(row: Row) -> Source:
 
 def origins(db: Connection, workspace: Workspace) -> dict[tuple[str, str], str]:
     """The owner of each Memory that came from a file, by its path with its key, and with its text's identity."""
-    mine, filed = visible(workspace), records.memories_of(*workspace.memory_owners)
+    mine, filed = visible(workspace), headers.memories_of(*workspace.memory_owners)
     found = db.execute(
         f"""SELECT path, record, identity, owner FROM memories m WHERE {mine.sql}
             UNION ALL SELECT path, record, identity, owner FROM sources s WHERE {filed.sql}""",
@@ -87,7 +88,7 @@ def filed(db: Connection, within: Reach, column: Literal["id", "fingerprint"], v
 def _versions(record: Record) -> Where:
     source, (item,) = record.source, record.items
     key = None if source.record.endswith(POSITIONAL) else source.record
-    return records.every_version(source.owner).also(
+    return headers.every_version(source.owner).also(
         """s.kind = 'memory' AND (s.identity = ? OR (s.path, s.record) = (?, ?)
                                   OR s.id IN (SELECT source FROM items WHERE id = ?))""",
         source.identity, source.path, key, item.id,

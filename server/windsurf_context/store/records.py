@@ -8,29 +8,11 @@ from datetime import UTC, datetime
 from sqlite3 import Connection, Cursor, DataError, Row
 from typing import get_args
 
-from windsurf_context.core.model import (
-    Choice,
-    Item,
-    ItemType,
-    Kind,
-    Notice,
-    Record,
-    Scope,
-    Source,
-    State,
-    SupportFile,
-    Trigger,
-    split_globs,
+from windsurf_context.core.header import ItemType, Kind, Scope, State, Trigger, split_globs
+from windsurf_context.core.model import Choice, Item, Notice, Record, Source, SupportFile
+from windsurf_context.store.headers import (
+    Where,
 )
-from windsurf_context.store.headers import LIVE as LIVE
-from windsurf_context.store.headers import Where as Where
-from windsurf_context.store.headers import among as among
-from windsurf_context.store.headers import every_version as every_version
-from windsurf_context.store.headers import load_headers as load_headers
-from windsurf_context.store.headers import load_texts as load_texts
-from windsurf_context.store.headers import memories_of as memories_of
-from windsurf_context.store.headers import slots as slots
-from windsurf_context.store.headers import visible as visible
 from windsurf_context.store.words import Indexed, index
 
 LINEAGE = ("created_by", "replaced_by", "restored_by")

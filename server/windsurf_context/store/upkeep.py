@@ -7,7 +7,7 @@ from pathlib import Path
 
 from windsurf_context.core.errors import ContextError, cause
 from windsurf_context.store import connection, memories, records
-from windsurf_context.store.records import Where
+from windsurf_context.store.headers import Where
 from windsurf_context.store.schema import MIGRATIONS
 
 

@@ -2,10 +2,11 @@
 
 from sqlite3 import Connection
 
-from windsurf_context.core.model import SHARED, Record, Scope
+from windsurf_context.core.header import SHARED, Scope
+from windsurf_context.core.model import Record
 from windsurf_context.core.workspace import Workspace
-from windsurf_context.store import records
-from windsurf_context.store.records import LIVE, Where, slots
+from windsurf_context.store import headers, records
+from windsurf_context.store.headers import LIVE, Where, slots
 
 KEPT_VERSIONS = 20
 
@@ -27,7 +28,7 @@ def trim(db: Connection, touched: Where) -> None:
         for age, (row, record) in enumerate(sorted(records.load(db, same_file).items(), reverse=True)):
             parts = {item.id for item in record.kept} | {file.path for file in record.source.support}
             if age > KEPT_VERSIONS and row in spare and parts <= newer:
-                records.delete(db, records.among([row]))
+                records.delete(db, headers.among([row]))
             newer |= parts
 
 

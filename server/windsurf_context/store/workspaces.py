@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
-from windsurf_context.core.model import SHARED, Scope
+from windsurf_context.core.header import SHARED, Scope
 from windsurf_context.plan.difference import with_choices_of
-from windsurf_context.store import records
-from windsurf_context.store.headers import known as known
+from windsurf_context.store import headers, records
+from windsurf_context.store.headers import LIVE
 from windsurf_context.store.history import CLOSED
-from windsurf_context.store.records import LIVE
 
 
 class Holdings(NamedTuple):
@@ -57,7 +56,7 @@ def move(db: Connection, old: str, new: str) -> None:
     if has_sources(db, new) or was_ever_imported(db, new):
         # Two histories cannot be merged into one that undoes rightly. Their texts stay, as earlier versions.
         db.execute("UPDATE imports SET undone = ? WHERE workspace IN (?, ?)", (CLOSED, old, new))
-        olds, news = (records.load(db, records.every_version(owner).also(LIVE)) for owner in (old, new))
+        olds, news = (records.load(db, headers.every_version(owner).also(LIVE)) for owner in (old, new))
         rivals = {record.source.key[1:]: row for row, record in news.items()}
         for row, record in olds.items():
             if rival := rivals.get(record.source.key[1:]):

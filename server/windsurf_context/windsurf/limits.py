@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from windsurf_context.core.model import Kind, Notice, Scope, Source
+from windsurf_context.core.header import Kind, Scope
+from windsurf_context.core.model import Notice, Source
 
 EARLY_FILE_LIMIT = 6_000
 LATER_FILE_LIMIT = 12_000

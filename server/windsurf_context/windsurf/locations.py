@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from windsurf_context.core.model import Scope
+from windsurf_context.core.header import Scope
 from windsurf_context.core.settings import Settings, real
 
 Shape = Literal[

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from windsurf_context.core.model import Notice, Scope, Trigger
+from windsurf_context.core.header import Scope, Trigger
+from windsurf_context.core.model import Notice
 from windsurf_context.core.screen import screen_all
 from windsurf_context.core.wording import shortened, some_of
 from windsurf_context.windsurf.frontmatter import Document, as_list, as_text, as_word

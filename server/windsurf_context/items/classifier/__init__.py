@@ -8,7 +8,7 @@ from math import exp, sqrt
 from operator import itemgetter, mul
 from typing import Literal, NamedTuple
 
-from windsurf_context.core.model import ItemType
+from windsurf_context.core.header import ItemType
 from windsurf_context.items.classifier.evidence import gather
 from windsurf_context.items.classifier.weights import WORD_WEIGHT_UNIT, TypeWeights, load_model
 

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from windsurf_context.core.model import ItemType
+from windsurf_context.core.header import ItemType
 from windsurf_context.items.classifier.words import Lexicon
 
 MODEL_FILE = Path(__file__).with_name("model.json")

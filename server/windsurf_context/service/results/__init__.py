@@ -5,7 +5,8 @@ from typing import NotRequired
 # Pydantic builds schemas only from this TypedDict before Python 3.12.
 from typing_extensions import TypedDict
 
-from windsurf_context.core.model import Action, ItemType, Kind, Scope, State, Trigger
+from windsurf_context.core.header import ItemType, Kind, Scope, State, Trigger
+from windsurf_context.core.model import Action
 
 
 class Result(TypedDict):

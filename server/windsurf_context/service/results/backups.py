@@ -2,7 +2,7 @@
 
 from typing_extensions import TypedDict
 
-from windsurf_context.core.model import Scope
+from windsurf_context.core.header import Scope
 from windsurf_context.service.results import Result
 
 

@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from windsurf_context.core.model import Trigger
+from windsurf_context.core.header import Trigger
 from windsurf_context.service.results import Result
 
 

@@ -4,7 +4,8 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from windsurf_context.core.model import Action, Kind, Scope, State, Trigger
+from windsurf_context.core.header import Kind, Scope, State, Trigger
+from windsurf_context.core.model import Action
 from windsurf_context.service.results import ItemEntry, Paged, PathWarning, Result, Text, WarningEntry, Was
 
 

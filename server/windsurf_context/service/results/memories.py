@@ -4,7 +4,8 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from windsurf_context.core.model import ItemType, Status
+from windsurf_context.core.header import ItemType
+from windsurf_context.core.model import Status
 from windsurf_context.service.results import ItemEntry, Paged, Result, WarningEntry
 
 MemoryAction = Literal["created", "updated", "restored", "unchanged", "forgotten"]

@@ -4,7 +4,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from windsurf_context.core.model import Kind, Scope, Trigger
+from windsurf_context.core.header import Kind, Scope, Trigger
 from windsurf_context.service.results import ItemEntry, Paged, Text
 
 

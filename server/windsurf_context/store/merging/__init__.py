@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from sqlite3 import Connection
 
-from windsurf_context.core.model import Scope
+from windsurf_context.core.header import Scope
 from windsurf_context.store import records, workspaces
+from windsurf_context.store.headers import Where, slots
 from windsurf_context.store.merging.files import copy_files, merge_files
 from windsurf_context.store.merging.owned import Gain, merge_memories
-from windsurf_context.store.records import Where, slots
 
 
 def owners(db: Connection) -> list[str]:

@@ -6,10 +6,10 @@ from sqlite3 import Connection
 
 from windsurf_context.core.model import SAVED, Record
 from windsurf_context.plan.difference import with_choices_of
-from windsurf_context.store import memories, records
+from windsurf_context.store import headers, memories, records
+from windsurf_context.store.headers import LIVE, Where
 from windsurf_context.store.history import CLOSED
 from windsurf_context.store.merging.owned import Gain, erased_ids
-from windsurf_context.store.records import LIVE, Where
 
 _EARLIER = {"replaced_by": 0}
 
@@ -32,7 +32,7 @@ def copy_files(
 
 def merge_files(db: Connection, other: Connection, owner: str, theirs: Where) -> Counter[Gain]:
     """Every version that is not held yet is kept, so that merging it again does nothing."""
-    mine = records.every_version(owner)
+    mine = headers.every_version(owner)
     here = records.load(db, mine)
     served = {here[row].source.key: row for row in records.lineages(db, mine.also(LIVE))}
     served_texts = {_place(here[row]) for row in served.values()}

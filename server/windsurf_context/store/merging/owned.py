@@ -7,8 +7,8 @@ from sqlite3 import Connection
 from typing import Literal
 
 from windsurf_context.core.model import SAVED, Memory, Record
-from windsurf_context.store import memories, records
-from windsurf_context.store.records import Where
+from windsurf_context.store import headers, memories, records
+from windsurf_context.store.headers import Where
 
 Gain = Literal["files", "memories", "updated", "earlier"]
 """Files and Memories that are new here, those whose served state changes, and texts that only join the history."""
@@ -37,7 +37,7 @@ def merge_memories(db: Connection, other: Connection, owner: str, theirs: Where)
     incoming_ids = {memory.item.id for memory in incoming}
     erased = erased_ids(db)
     known: dict[object, Memory | Record] = {}
-    here: list[Memory | Record] = [old for old in records.load(db, records.memories_of(owner)).values() if old.items]
+    here: list[Memory | Record] = [old for old in records.load(db, headers.memories_of(owner)).values() if old.items]
     here += memories.load(db, Where("m.owner = ?", (owner,)))
     for mine in here:
         record = mine.record if isinstance(mine, Memory) else mine

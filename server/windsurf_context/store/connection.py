@@ -139,6 +139,8 @@ def migrate(connection: sqlite3.Connection, version: int) -> None:
                 statement(connection)
             else:
                 connection.execute(statement)
+    if not version:  # All empty stores are alike, so a plan made for an absent one holds for a new one.
+        connection.execute("UPDATE revision SET token = x''")
     connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 

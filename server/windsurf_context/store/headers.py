@@ -18,11 +18,9 @@ class Where(NamedTuple):
 
     sql: str
     values: Sequence[object] = ()
-    memory_owners: Sequence[str] = ()
-    """Whose saved Memories a search on these sources reaches too."""
 
     def also(self, sql: str, *values: object) -> "Where":
-        return Where(f"({self.sql}) AND ({sql})", (*self.values, *values), self.memory_owners)
+        return Where(f"({self.sql}) AND ({sql})", (*self.values, *values))
 
 
 def visible(workspace: Workspace, shared: Sequence[Scope] = ()) -> Where:
@@ -32,12 +30,11 @@ def visible(workspace: Workspace, shared: Sequence[Scope] = ()) -> Where:
     return Where(
         f"{LIVE} AND ({rules} OR ({memories.sql}))",
         (workspace.owner, SHARED, *shared, *memories.values),
-        memories.memory_owners,
     )
 
 
 def memories_of(*owners: str) -> Where:
-    return Where(f"{LIVE} AND s.owner IN ({slots(owners)}) AND s.kind = 'memory'", owners, owners)
+    return Where(f"{LIVE} AND s.owner IN ({slots(owners)}) AND s.kind = 'memory'", owners)
 
 
 def every_version(owner: str) -> Where:

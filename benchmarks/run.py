@@ -24,7 +24,8 @@ from mcp import Client, StdioServerParameters
 
 import windsurf_context
 from windsurf_context.core.settings import Settings
-from windsurf_context.service import Request, importing
+from windsurf_context.service import Request
+from windsurf_context.service.listing import list_sources
 
 COMMAND = str(Path(sysconfig.get_path("scripts"), "windsurf-context"))
 RULESYNC = "rulesync@17.0.0"
@@ -124,7 +125,7 @@ def listing() -> None:
     samples.write_repository(workspace)
     request = Request.of(Settings.from_environment(), str(workspace))
     ours, bare = medians(
-        15, lambda: timed(lambda: importing.list_sources(request)), lambda: timed(lambda: scan_all(workspace))
+        15, lambda: timed(lambda: list_sources(request)), lambda: timed(lambda: scan_all(workspace))
     )
     figures = f"{ours * 1000:.0f} ms; `os.scandir` {bare * 1000:.0f} ms; {ours / bare:.2f}×"
     report("listing 100,000 files", figures, "1.5×", ours / bare <= 1.5)

@@ -124,9 +124,7 @@ def listing() -> None:
     workspace = Path("repository").resolve()
     samples.write_repository(workspace)
     request = Request.of(Settings.from_environment(), str(workspace))
-    ours, bare = medians(
-        15, lambda: timed(lambda: list_sources(request)), lambda: timed(lambda: scan_all(workspace))
-    )
+    ours, bare = medians(15, lambda: timed(lambda: list_sources(request)), lambda: timed(lambda: scan_all(workspace)))
     figures = f"{ours * 1000:.0f} ms; `os.scandir` {bare * 1000:.0f} ms; {ours / bare:.2f}×"
     report("listing 100,000 files", figures, "1.5×", ours / bare <= 1.5)
 

@@ -31,6 +31,7 @@ def test_output_to_a_full_disk(box, arguments):
         "UPDATE sources SET \"trigger\" = 'sometimes'",
         "UPDATE items SET text = CAST(x'ff' AS TEXT)",
         "UPDATE items SET type = 'odd'",
+        "UPDATE memories SET current = 999",
         "UPDATE revisions SET tags = '7'",
     ],
 )

@@ -261,3 +261,56 @@ def test_set_up_files_are_stored_and_undone_like_rules_and_never_served(box, cal
     assert actions() == {".windsurf/hooks.json": "unchanged", ".codeiumignore": "update"}
     assert paths(call("get_context", mentions=["hooks", "ignore"])["rules"]) == [PATH]
     assert call("search_context", query="guard vault")["items"] == []
+
+
+@pytest.mark.parametrize("how", ["left its file", "excluded", "undone", "other workspace"])
+def test_a_memory_that_is_out_of_use_can_be_erased_too(box, call, how):
+    write_records(box, "The zanzibar account is overdrawn.", "Something else.")
+    call("import_workspace")
+    memory_id, folder = id_of(call, "zanzibar"), box.workspace
+    if how == "left its file":
+        write_records(box, "Something else.")
+    elif how == "other workspace":
+        folder = box.write(box.root / "blog/README", "").parent
+        write_records(box, "The zanzibar account is overdrawn.", CorpusNames=[folder.as_posix()])
+        call("import_workspace", workspace=folder)
+        memory_id = call("get_context", workspace=folder)["memories"][0]["id"]
+    call("undo_import") if how == "undone" else call(
+        "import_workspace", exclude=[memory_id] if how == "excluded" else []
+    )
+    assert memory_id in box.run("history", box.memories / "all.json", folder).stdout
+    assert box.run("memory", "erase", memory_id, folder, "--yes").returncode == 0
+    assert b"anzibar" not in box.store.read_bytes()
+
+
+@pytest.mark.parametrize("command", [["forget"], ["erase", "--yes"]])
+def test_a_memory_stays_out_when_its_file_is_renamed_and_gains_a_line(box, call, command):
+    file = box.memory("m", "The zanzibar account is overdrawn.")
+    call("import_workspace")
+    assert box.run("memory", *command, id_of(call, "zanzibar")).returncode == 0
+    file.unlink()
+    box.memory("n", "The zanzibar account is overdrawn.\nAsk the bank.")
+    box.memory("o", "Ask the bank.")
+    call("import_workspace")
+    assert remembered(call) == ["Ask the bank."]
+
+
+def test_saving_a_replaced_text_again_does_not_bring_it_back(call):
+    old = call("save_memory", content="We keep the orders in Postgres.")["item"]["id"]
+    new = call("save_memory", content="We moved the orders to SQLite.", replaces=[old])["item"]["id"]
+    assert f"replaced by {new}" in call("save_memory", content="We keep the orders in Postgres.")["summary"]
+    assert remembered(call) == ["We moved the orders to SQLite."]
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda text: text.partition("\n")[0], lambda text: text.replace("always_on", "manual")]
+)
+def test_an_export_that_was_cut_or_changed_is_not_restored(box, call, spoil):
+    box.rule("style", STYLE)
+    call("import_workspace")
+    assert box.run("export", "--target", "jsonl", "--output", box.root / "a.jsonl", "--write").returncode == 0
+    text = (box.root / "a.jsonl").read_text()
+    box.store.unlink()
+    assert "is damaged" in box.run("restore", box.write("b.jsonl", spoil(text)), "--yes").stderr
+    assert box.run("restore", box.write("b.jsonl", text.replace("\n", "\r\n")), "--yes").returncode == 0
+    assert served(call) == STYLE

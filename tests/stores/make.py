@@ -44,7 +44,7 @@ def make(root, store):
     run("export", "--target", "jsonl", "--include-memories", *scopes, "--output", root / "items", "--write")
 
     items = [json.loads(line) for line in (root / "items").read_text().replace(str(root), "/fixture").splitlines()]
-    kept = ({key: item[key] for key in item if key not in ("generated", "workspace")} for item in items)
+    kept = ({key: item[key] for key in item if key not in ("generated", "checksum", "workspace")} for item in items)
     store.with_suffix(".jsonl").write_text("".join(json.dumps(item) + "\n" for item in kept))
     with closing(sqlite3.connect(root / "db", isolation_level=None)) as db:
         columns = [(table, column) for table in ("sources", "memories") for column in ("owner", "path")]

@@ -126,6 +126,7 @@ def _applies(entry: SourceEntry | ItemEntry) -> str:
 def versions(display: Display, result: Versions) -> None:
     for version in result["versions"]:
         facts = [version["imported_at"], "in use" if version["in_use"] else "", version["trigger"], *version["globs"]]
+        facts += [] if version["trigger"] else version["ids"]  # A Memory's id, with which it can be erased.
         display.say(", ".join(filter(None, facts)) or "earlier", "bold cyan")
         for text in filter(None, [version["description"], version["text"]]):
             display.console.out(text + "\n", highlight=False)

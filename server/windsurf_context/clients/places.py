@@ -4,6 +4,8 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 
+from windsurf_context.core.files import walk_folders
+
 
 def in_home(*names: str) -> str:
     return os.path.join(os.path.expanduser("~"), *names)
@@ -38,5 +40,5 @@ def existing(folders: Iterable[str], names: Sequence[str]) -> list[str]:
 
 
 def files_under(folders: Iterable[str], suffix: str) -> list[str]:
-    walks = (step for top in folders for step in os.walk(top))
+    walks = (step for top in folders for step in walk_folders(top))
     return [os.path.join(parent, name) for parent, _, names in walks for name in names if name.endswith(suffix)]

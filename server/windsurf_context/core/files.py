@@ -3,6 +3,8 @@
 import codecs
 import os
 import stat
+from collections.abc import Iterator
+from itertools import islice
 
 from windsurf_context.core.errors import cause
 
@@ -76,3 +78,13 @@ def link_as_text(path: str) -> str | None:
 
 def with_plain_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def walk_folders(top: str | os.PathLike[str]) -> Iterator[tuple[str, list[str], list[str]]]:
+    """`os.walk`, which before Python 3.12 recurses, and so fails on a very deep tree."""
+    stack = [os.fspath(top)]
+    while stack:
+        for folder, subfolders, files in islice(os.walk(stack.pop()), 1):
+            yield folder, subfolders, files
+            paths = (os.path.join(folder, name) for name in reversed(subfolders))
+            stack += (path for path in paths if not os.path.islink(path))

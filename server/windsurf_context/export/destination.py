@@ -9,6 +9,7 @@ from pathlib import Path
 
 from windsurf_context.core import markers
 from windsurf_context.core.errors import cause
+from windsurf_context.core.files import walk_folders
 from windsurf_context.core.markers import Seal
 from windsurf_context.core.settings import is_within
 from windsurf_context.export import manifests
@@ -76,7 +77,7 @@ class Destination:
     def files_under(self, folder: str) -> Iterator[str]:
         with suppress(Blocked):
             self.real(folder)
-            for parent, _, names in os.walk(self.root / folder):
+            for parent, _, names in walk_folders(self.root / folder):
                 yield from (Path(parent, name).relative_to(self.root).as_posix() for name in sorted(names))
 
     def earlier_output(self, paths: Iterable[str], mark: str) -> dict[str, Seal]:

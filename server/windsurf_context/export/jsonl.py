@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from windsurf_context.core import markers
 from windsurf_context.core.markers import Origin
@@ -15,8 +15,15 @@ FORMAT = 1
 
 def render(job: Job) -> str:
     mark = markers.token({job.target, *job.asked})
-    lines = (_line(record, item) | {"generated": mark} for record in job.records for item in record.kept)
-    return "".join(json.dumps(line) + "\n" for line in lines)
+    lines = [_line(record, item) for record in job.records for item in record.kept]
+    marks = {"generated": mark, "checksum": checksum(lines)}
+    return "".join(json.dumps(line | marks) + "\n" for line in lines)
+
+
+def checksum(lines: Iterable[Mapping[str, object]]) -> str:
+    """Of the whole file's items. Unlike the marker, it holds under another file name and in another layout."""
+    items = ({key: line[key] for key in line if key not in ("generated", "checksum")} for line in lines)
+    return digest(*sorted({json.dumps(item, sort_keys=True) for item in items}))[:16]
 
 
 def origins(exported: str) -> Iterator[Origin]:

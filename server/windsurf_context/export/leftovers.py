@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from windsurf_context.core.files import Refusal, read_bytes
+from windsurf_context.core.files import Refusal, read_bytes, walk_folders
 from windsurf_context.core.model import Record, Skipped, Source
 from windsurf_context.core.names import printable
 from windsurf_context.core.wording import counted, some_of
@@ -147,7 +147,7 @@ def _is_acted_on(name: str, content: bytes) -> bool:
 def _other_files(root: str) -> Iterator[str]:
     """Every file and link outside Windsurf's folders, dependencies and the folders that git ignores."""
     rules: dict[str, tuple[IgnoreRules, ...]] = {root: ()}
-    for folder, subfolders, names in os.walk(root):
+    for folder, subfolders, names in walk_folders(root):
         ignore = rules.pop(folder)
         if ".gitignore" in names:
             ignore += (IgnoreRules(folder, [".gitignore"]),)

@@ -25,6 +25,7 @@ from windsurf_context.items.build import corrected, uncorrected
 from windsurf_context.items.outline import kept_texts
 from windsurf_context.plan.choices import Strays, choices_in, inherited_choices, updated
 from windsurf_context.plan.matching import match_in_place, match_items, match_renamed
+from windsurf_context.windsurf.locations import CREDENTIAL_FILE
 
 
 def make_plan(
@@ -130,7 +131,7 @@ def _with_unread_support(source: Source, before: Record | None) -> Source:
     """A skill keeps its stored copy of a file that cannot be read this time."""
     if not (before and source.unread):
         return source
-    unread = tuple(f"{path}/" for path in source.unread)
+    unread = tuple(f"{path}/" for path in source.unread if not CREDENTIAL_FILE.fullmatch(path.rpartition("/")[2]))
     stored = (file for file in before.source.support if f"{file.path}/".startswith(unread))
     return replace(source, support=tuple(sorted([*source.support, *stored])))
 

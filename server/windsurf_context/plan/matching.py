@@ -2,11 +2,13 @@
 
 import posixpath
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import combinations
 from typing import TypeVar
 
-from windsurf_context.core.model import POSITIONAL, Item, Memory, Record, Source
+from windsurf_context.core.model import POSITIONAL, SAVED, Item, Memory, Record, Source
+from windsurf_context.sources.memories import memory_identity
 from windsurf_context.windsurf.locations import without_brand
 
 T = TypeVar("T")
@@ -14,6 +16,7 @@ _COMMON = 20
 _MOST_COMPARED = 200
 _WORDS_COMPARED = 200
 _ALIKE = 0.6
+_MOST_LINES = 40
 
 
 def _pair(new: Sequence[T], old: Sequence[T], pairs: dict[int, int], key: Callable[[T], Hashable]) -> None:
@@ -85,8 +88,13 @@ def match_owned(new: Sequence[Record], owned: Sequence[Memory], stored: Sequence
         if memory.number not in found:
             left[memory.source.path].append(memory)
     imported = {record.source.identity for record in stored if record.items}
+    adrift = {m.source.identity: m for path, memories in left.items() if path != SAVED for m in memories}
     for index, record in enumerate(new):
         source = record.source
+        if adrift and index not in claims and source.identity not in imported:
+            within = next(filter(adrift.__contains__, _identities_within(record)), None)
+            if within:
+                claims[index] = adrift.pop(within)
         if index not in claims and source.identity not in imported and (memories := left.get(source.path)):
             keys = [memory.source.record for memory in memories]
             if source.record in keys and not is_positional(source):
@@ -94,6 +102,13 @@ def match_owned(new: Sequence[Record], owned: Sequence[Memory], stored: Sequence
             elif (alike := most_alike(record.text, [memory.filed_text for memory in memories])) is not None:
                 claims[index] = memories.pop(alike)
     return claims
+
+
+def _identities_within(record: Record) -> Iterator[str]:
+    """Of each run of its lines. An erased Memory left only such a hash to know it by, once it has gained a line."""
+    lines = [line for line in record.text.split("\n", _MOST_LINES) if line.strip()]
+    for start, end in combinations(range(len(lines) + 1), 2):
+        yield memory_identity(record.source.name, "\n".join(lines[start:end]))
 
 
 def match_renamed(new: Sequence[Record], gone: Sequence[Record]) -> dict[int, int]:

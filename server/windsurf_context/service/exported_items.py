@@ -14,7 +14,7 @@ from windsurf_context.core.header import SHARED, ItemType, Kind, Scope, State, T
 from windsurf_context.core.model import Item, Record, Source, SupportFile, digest
 from windsurf_context.core.names import is_plain_name
 from windsurf_context.core.screen import screen_all
-from windsurf_context.export.jsonl import FORMAT
+from windsurf_context.export.jsonl import FORMAT, checksum
 from windsurf_context.items.build import build_items, fingerprint
 from windsurf_context.sources.memories import memory_source
 from windsurf_context.windsurf.memory_formats import MemoryRecord
@@ -67,6 +67,13 @@ def read(content: bytes, file: Path) -> list[Record]:
             grouped[line.workspace, line.path, line.id if line.kind == "memory" else ""].append(line)
     if not grouped:
         raise ContextError(f"{file} is neither a backup nor a `jsonl` export with an item in it. Nothing was changed.")
+    exports = defaultdict(list)  # Several may have been joined into one file.
+    for fields in map(json.loads, filter(bytes.strip, content.splitlines())):
+        exports[str(fields.get("checksum", ""))].append(fields)
+    if any(expected and checksum(lines) != expected for expected, lines in exports.items()):
+        raise ContextError(
+            f"{file} is damaged: lines are missing, or were changed since the export. Nothing was changed."
+        )
     return [
         _record(sorted({line.id: line for line in lines}.values(), key=lambda line: line.lines))
         for lines in grouped.values()

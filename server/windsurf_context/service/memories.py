@@ -87,6 +87,10 @@ def save(
         if draft:
             same_scope = Reach(memories=memories.GLOBAL) if scope == "global" else reach(workspace, (), "memory")
             old = memories.claim(db, same_scope, "fingerprint", draft.items[0].fingerprint)
+            if old and old.status == "replaced" and not replaces:
+                summary = f'The Memory "{old.item.title}" (id {old.item.id}) said this, and was replaced'
+                summary += f" by {memories.successor(db, old.number)}. It stays retired."
+                return Answer(_result(summary, "unchanged", old), [Do("restore", before="If it holds again,")])
         else:
             old = _by_id(db, request, memory_id or "")
             if scope not in (None, old.source.scope):
@@ -187,10 +191,11 @@ def erase(request: Request, memory_id: str) -> Answer[Result]:
     """The one final act."""
     request.settings.require_writable()
     with writing(request.settings.store, create=False) as db:
-        mine = memories.load(db, memories.visible(request.workspace(db), request.scopes.shared))
-        # Erasing it again finishes what a kill or a full disk left undone.
-        erased = (memory for memory in mine if memory.status == "erased" and memory.item.id == memory_id)
-        memory = next(erased, None) or _by_id(db, request, memory_id)
+        workspace, wanted = request.workspace(db), screen(memory_id).text
+        # An erased one counts too: erasing it again finishes what a kill or a full disk left undone.
+        mine = memories.load(db, memories.visible(workspace, request.scopes.shared))
+        owned = next((memory for memory in mine if memory.item.id == wanted), None)
+        memory = owned or memories.claim_from_history(db, workspace, wanted) or _by_id(db, request, memory_id)
         memories.erase(db, memory.number)
         older = [old.item.id for old in memories.predecessors(db, _reach(db, request).memories, memory_id)]
     notes = [f"Erased the Memory {memory_id}, with all its earlier texts."]

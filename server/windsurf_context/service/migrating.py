@@ -1,10 +1,10 @@
 """An import and an export as one step, for one workspace or for every repository under a folder."""
 
-import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from windsurf_context.core.errors import ContextError
+from windsurf_context.core.files import walk_folders
 from windsurf_context.core.model import Choices, Plan
 from windsurf_context.export.mentions import in_brand_folder
 from windsurf_context.service import Answer, Request, exporting, importing
@@ -63,7 +63,7 @@ def apply(migration: Migration, *, is_one_of_many: bool = False) -> Answer[Migra
 def repositories(request: Request) -> Iterator[str]:
     """Those under the folder, and projects with Windsurf's files but no git. With none, the folder itself."""
     found = False
-    for folder, subfolders, files in os.walk(request.folder):
+    for folder, subfolders, files in walk_folders(request.folder):
         request.progress("Looking for repositories", 0, 0)
         if folder != request.folder and not {".git", ".windsurfrules", *BRANDS}.isdisjoint([*subfolders, *files]):
             subfolders.clear()

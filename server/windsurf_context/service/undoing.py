@@ -54,6 +54,7 @@ def earlier_versions(request: Request, path: str) -> Answer[Versions]:
             version: Version = {
                 "imported_at": max((item.imported_at for item in record.items), default=""),
                 "in_use": in_use and record.state != "retired",
+                "ids": [item.id for item in record.kept],
                 "trigger": source.trigger,
                 "globs": list(source.globs),
                 "description": source.description,

@@ -41,10 +41,14 @@ class Memories:
     """The keys of the sources that join the workspace for the first time."""
 
 
+def memory_identity(title: str, content: str) -> str:
+    words = content.split()
+    return digest(*words, *(title.casefold().split() if len(words) <= _FRAGMENT_WORDS else ()))
+
+
 def memory_source(owner: str, path: str, record: MemoryRecord, key: str, stamp: str = "") -> Source:
     (content, title, *tags), warnings = screen_all(record.content, record.title, *record.tags)
     tags = list(dict.fromkeys(" ".join(tag.split()) for tag in tags if tag.strip()))
-    words = content.split()
     return Source(
         owner=owner,
         path=path,
@@ -53,7 +57,7 @@ def memory_source(owner: str, path: str, record: MemoryRecord, key: str, stamp: 
         scope="workspace",
         name=" ".join(title.split()),
         content_hash=digest(content.strip(), title, *tags),
-        identity=digest(*words, *(title.casefold().split() if len(words) <= _FRAGMENT_WORDS else ())),
+        identity=memory_identity(title, content),
         tags=tuple(tags),
         chars=len(content),
         stamp=stamp,

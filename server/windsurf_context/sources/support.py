@@ -7,7 +7,7 @@ from windsurf_context.core.files import Refusal, read_bytes
 from windsurf_context.core.model import Notice, SupportFile
 from windsurf_context.core.screen import screen
 from windsurf_context.sources.candidates import HOLDS_CREDENTIALS, Candidate, Entry
-from windsurf_context.windsurf.locations import ENVIRONMENT_FILE
+from windsurf_context.windsurf.locations import CREDENTIAL_FILE
 
 MOST_BYTES = 16 * 1024 * 1024
 
@@ -41,7 +41,7 @@ def skill_files(candidate: Candidate) -> tuple[tuple[SupportFile, ...], tuple[st
         try:
             if not isinstance(entry, Entry):
                 raise Refusal(entry.reason, entry.message)
-            if ENVIRONMENT_FILE.fullmatch(entry.name):
+            if CREDENTIAL_FILE.fullmatch(entry.name):
                 raise Refusal("secret", HOLDS_CREDENTIALS)
             if entry.status.st_size > room:
                 raise Refusal("too_large", "The skill's files are over 16 MiB in all. Keep large ones elsewhere.")

@@ -50,6 +50,8 @@ def revisions(db: Connection, where: Where) -> list[Record]:
 
 
 def _source(row: Row) -> Source:
+    if row["text"] is None and row["status"] != "erased":
+        raise ValueError("a Memory without its revision")
     return Source(
         **{name: row[name] for name in ("owner", "path", "scope", "record", "identity")},
         kind="memory",
@@ -106,6 +108,15 @@ def take_over(db: Connection, record: Record) -> Memory:
     earlier = earlier_texts(db, record)
     records.delete(db, _versions(record))
     return add(db, record.source, record.items[0], earlier)
+
+
+def claim_from_history(db: Connection, workspace: Workspace, memory_id: str) -> Memory | None:
+    """One that an import once stored, though it may since have left its file, or been excluded or undone."""
+    holds_it = "s.kind = 'memory' AND s.id IN (SELECT source FROM items WHERE id = ? AND text != '')"
+    for owner in workspace.memory_owners:
+        if versions := records.load(db, headers.every_version(owner).also(holds_it, memory_id)):
+            return take_over(db, versions[max(versions)])
+    return None
 
 
 def successor(db: Connection, number: int) -> str | None:
@@ -173,6 +184,10 @@ def set_status(
 
 def erase(db: Connection, number: int) -> None:
     """The hashes of its origin stay, so that the next import does not bring it back."""
+    # Its file may have named another workspace before, whose undo would bring it back.
+    elsewhere = """s.replaced_by IS NOT NULL AND s.path = (SELECT path FROM memories WHERE number = ?1) AND s.id IN (
+                       SELECT source FROM items JOIN revisions USING (fingerprint) WHERE memory = ?1)"""
+    records.delete(db, Where(elsewhere, (number,)))
     db.execute("DELETE FROM revisions WHERE memory = ?", (number,))
     set_status(db, number, "erased")
     vectors.sweep(db)

@@ -27,6 +27,10 @@ def check(db: sqlite3.Connection) -> None:
     if (
         db.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok"
         or db.execute("PRAGMA foreign_key_check").fetchone()
+        or db.execute(
+            """SELECT 1 FROM memories m LEFT JOIN revisions r ON (r.number, r.memory) = (m.current, m.number)
+               WHERE r.number IS NULL AND status != 'erased'"""
+        ).fetchone()
     ):
         raise sqlite3.DataError
     records.load(db, Where("1"))

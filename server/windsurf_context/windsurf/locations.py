@@ -57,10 +57,10 @@ CLUTTER = frozenset({".ds_store", "thumbs.db", "desktop.ini", ".gitkeep", ".keep
 
 # Files that hold the user's credentials. Each pattern is for a whole name.
 NEVER_OPENED = re.compile(r".*(?:state\.vscdb|mcp_config.*\.json)(?:\.(?:backup|bak|old|orig))?", re.IGNORECASE)
-ENVIRONMENT_FILE = re.compile(r"\.env(?:\.(?!example$|sample$|template$).+)?", re.IGNORECASE)
+_ENVIRONMENT_FILE = re.compile(r"\.env(?:\.(?!example$|sample$|template$).+)?", re.IGNORECASE)
 MCP_CONFIG = re.compile(r"\.?mcp(?:[_.-]?(?:config|servers|settings).*|\.local)?\.json", re.IGNORECASE)
 CREDENTIAL_FILE = re.compile(
-    rf"{ENVIRONMENT_FILE.pattern}|{MCP_CONFIG.pattern}|config\.local\.json|id_(?:rsa|ecdsa|ed25519)"
+    rf"{_ENVIRONMENT_FILE.pattern}|{MCP_CONFIG.pattern}|config\.local\.json|id_(?:rsa|ecdsa|ed25519)"
     r"|.+\.(?:env|pem|key|p12|pfx|jks)|\.(?:envrc|netrc|npmrc|pypirc)"
     r"|\.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini|txt))?",
     re.IGNORECASE,

@@ -9,6 +9,7 @@ from windsurf_context.service.results import Result
 class Version(TypedDict):
     imported_at: str
     in_use: bool
+    ids: list[str]
     trigger: Trigger | None
     globs: list[str]
     description: str

@@ -1,7 +1,9 @@
-"""The verdict, where something names one of Windsurf's folders rather than a file in it."""
+"""The verdict on deleting Windsurf's folders, in awkward workspaces."""
 
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -51,3 +53,26 @@ def test_a_new_rule_in_a_new_folder_does_not_take_the_migrated_guard_away(box, c
     box.rule("new", "New.")
     deleted = [file["path"] for file in exported(call, include_hooks=True)["files"] if file["action"] == "delete"]
     assert (deleted, "PreToolUse" in box.read(".claude/settings.json")) == ([".claude/rules/a.md"], True)
+
+
+@pytest.mark.parametrize("name", [".netrc", "prod.env", "credentials.json", "mcp.json", "server.key"])
+def test_a_skills_credential_file_is_named_and_not_carried(box, call, name):
+    box.write(".windsurf/skills/x/SKILL.md", "Deploy.")
+    box.write(f".windsurf/skills/x/{name}", "tulipgarden")
+    result = exported(call)
+    assert (result["safe_to_delete"], result["leftovers"][0]["path"]) == (False, f".windsurf/skills/x/{name}")
+    assert b"tulipgarden" not in box.store.read_bytes()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such path")
+def test_a_very_deep_tree_is_searched(box, call):
+    box.rule("a", "Text.")
+    folder = box.workspace
+    for _ in range(1100):
+        (folder := folder / "d").mkdir()
+    (folder / "run.sh").write_text("cat .windsurf/rules/a.md")
+    try:
+        assert not exported(call)["safe_to_delete"]
+        assert box.run("migrate", "--all", "--target", "claude", "--yes").returncode == 0
+    finally:
+        subprocess.run(["rm", "-rf", box.workspace / "d"], check=True)  # shutil.rmtree recurses.

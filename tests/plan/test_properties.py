@@ -15,7 +15,7 @@ from windsurf_context.items.split import split
 from windsurf_context.sources.memories import memory_source
 from windsurf_context.windsurf import frontmatter, globs
 from windsurf_context.windsurf.memory_formats import parse_memories
-from windsurf_context.windsurf.triggers import rule_activation
+from windsurf_context.windsurf.triggers import read_keys, rule_activation
 
 through_a_client = settings(max_examples=settings().max_examples // 8)
 
@@ -43,7 +43,7 @@ def test_the_frontmatter_reader_never_raises_and_the_body_is_the_rest_of_the_fil
         document = frontmatter.parse(text)
         assert text.endswith(document.body)
         assert document.body in ("", "\n".join(text.split("\n")[document.body_line - 1 :]))
-        rule_activation(document.fields, frontmatter.as_text(document.fields.get("description", "")), "workspace")
+        rule_activation(read_keys(document), "workspace")
 
 
 @given(MARKDOWN)

@@ -232,10 +232,10 @@ def history(request: Request, memory_id: str) -> Answer[History]:
     memory_id = screen(memory_id).text
     with reading(request.settings.store) as db:
         within = _reach(db, request)
-        owned = memories.load(db, within.memories.also("m.id = ? AND m.status != 'erased'", memory_id))
+        owned = memories.named(db, within.memories, memory_id)
         revisions: list[Revision] = []
         for memory in (*owned, *memories.predecessors(db, within.memories, memory_id)):
-            earlier = memories.revisions(db, memories.among([memory.number]).also("r.number != m.current"))
+            earlier = memories.earlier_revisions(db, memory.number)
             revisions += _revisions(memory.record, memory.status, earlier)
         if not owned:
             if not (record := memories.filed(db, within, "id", memory_id)):

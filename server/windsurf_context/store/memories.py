@@ -37,6 +37,10 @@ def load(db: Connection, where: Where) -> list[Memory]:
         ]
 
 
+def named(db: Connection, where: Where, memory_id: str) -> list[Memory]:
+    return load(db, where.also("m.id = ? AND m.status != 'erased'", memory_id))
+
+
 def served(db: Connection, where: Where) -> list[Record]:
     return [memory.record for memory in load(db, where.also("m.status = 'active'"))]
 
@@ -47,6 +51,10 @@ def revisions(db: Connection, where: Where) -> list[Record]:
                 WHERE {where.sql} ORDER BY r.imported_at DESC, r.number DESC"""
     with records.intact():
         return [Record(_source(row), (records.item_of(row),)) for row in records.rows(db, query, where.values)]
+
+
+def earlier_revisions(db: Connection, number: int) -> list[Record]:
+    return revisions(db, among([number]).also("r.number != m.current"))
 
 
 def _source(row: Row) -> Source:

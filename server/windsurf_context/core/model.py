@@ -84,6 +84,10 @@ class Source:
     def key(self) -> tuple[str, str, str]:
         return self.owner, self.path, self.record
 
+    @property
+    def is_positional(self) -> bool:
+        return self.record.endswith(POSITIONAL)
+
 
 @dataclass(frozen=True, slots=True)
 class Skipped:

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import combinations
 from typing import TypeVar
 
-from windsurf_context.core.model import POSITIONAL, SAVED, Item, Memory, Record, Source
+from windsurf_context.core.model import SAVED, Item, Memory, Record
 from windsurf_context.sources.memories import memory_identity
 from windsurf_context.windsurf.locations import without_brand
 
@@ -47,7 +47,7 @@ def match_in_place(new: Sequence[Record], old: Sequence[Record]) -> dict[int, in
     """Pairs the records that have stayed in their file. Memories shift within theirs, so their text counts first."""
     pairs: dict[int, int] = {}
     _pair(new, old, pairs, lambda record: (record.source.key[:2], _is_memory(record) and record.source.identity))
-    _pair(new, old, pairs, lambda record: id(record) if is_positional(record.source) else record.source.key)
+    _pair(new, old, pairs, lambda record: id(record) if record.source.is_positional else record.source.key)
     taken = set(pairs.values())
     left = defaultdict(list)
     for index, record in enumerate(old):
@@ -62,10 +62,6 @@ def match_in_place(new: Sequence[Record], old: Sequence[Record]) -> dict[int, in
 
 def _is_memory(record: Record) -> bool:
     return record.source.kind == "memory"
-
-
-def is_positional(source: Source) -> bool:
-    return source.record.endswith(POSITIONAL)
 
 
 def most_alike(text: str, earlier: Sequence[str]) -> int | None:
@@ -91,13 +87,13 @@ def match_owned(new: Sequence[Record], owned: Sequence[Memory], stored: Sequence
     adrift = {m.source.identity: m for path, memories in left.items() if path != SAVED for m in memories}
     for index, record in enumerate(new):
         source = record.source
-        if adrift and index not in claims and source.identity not in imported:
-            within = next(filter(adrift.__contains__, _identities_within(record)), None)
-            if within:
-                claims[index] = adrift.pop(within)
-        if index not in claims and source.identity not in imported and (memories := left.get(source.path)):
+        if index in claims or source.identity in imported:
+            continue
+        if adrift and (within := next(filter(adrift.__contains__, _identities_within(record)), None)):
+            claims[index] = adrift.pop(within)
+        elif memories := left.get(source.path):
             keys = [memory.source.record for memory in memories]
-            if source.record in keys and not is_positional(source):
+            if source.record in keys and not source.is_positional:
                 claims[index] = memories.pop(keys.index(source.record))
             elif (alike := most_alike(record.text, [memory.filed_text for memory in memories])) is not None:
                 claims[index] = memories.pop(alike)

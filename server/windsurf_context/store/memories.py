@@ -97,7 +97,7 @@ def filed(db: Connection, within: Reach, column: Literal["id", "fingerprint"], v
 
 def _versions(record: Record) -> Where:
     source, (item,) = record.source, record.items
-    key = None if source.record.endswith(POSITIONAL) else source.record
+    key = None if source.is_positional else source.record
     return headers.every_version(source.owner).also(
         """s.kind = 'memory' AND (s.identity = ? OR (s.path, s.record) = (?, ?)
                                   OR s.id IN (SELECT source FROM items WHERE id = ?))""",

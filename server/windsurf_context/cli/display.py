@@ -1,16 +1,11 @@
-"""The terminal. Every value goes in as `Text`, so that none is read as markup."""
+"""Output for a person. Every value goes in as text, so that none is read as markup."""
 
+import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
-
-from rich import box
-from rich.console import Console
-from rich.padding import Padding
-from rich.segment import Segment, Segments
-from rich.style import Style
-from rich.table import Table
-from rich.text import Text
+from itertools import zip_longest
+from typing import Any, TextIO
 
 from windsurf_context.core.wording import some_of
 
@@ -25,48 +20,53 @@ STYLES = {
     "unchanged": "dim",
     "excluded": "dim",
 }
-_PIPED_WIDTH = 160
 
-Row = Sequence[tuple[str, str]]
-"""The pieces of a line, each with its style."""
+Pieces = Sequence[tuple[str, str]]
+"""The pieces of a text, each with its style."""
+Cell = str | Pieces
 
 
 class Display:
-    def __init__(self, *, stderr: bool = False) -> None:
-        is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
-        self.console = Console(stderr=stderr, highlight=False, width=None if is_terminal else _PIPED_WIDTH)
+    """Plain lines that are never wrapped or cut, for a pipe or a file."""
 
-    def say(self, message: str, style: str = "") -> None:
-        self.console.print(Text(message, style), soft_wrap=not self.console.is_terminal)
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
 
-    def rows(self, rows: Iterable[Row]) -> None:
-        """Lines as they are. Laying out each of thousands as a `Text` would take longer than planning them."""
-        pieces = [piece for row in rows for piece in (*row, ("\n", ""))]
-        if self.console.is_terminal:
-            segments = [Segment(text, Style.parse(style) if style else None) for text, style in pieces]
-        else:
-            segments = [Segment("".join([text for text, _ in pieces]))]
-        self.console.print(Segments(segments), crop=False)
+    def write(self, pieces: Pieces, indent: int = 0) -> None:
+        lines = plain(pieces).split("\n")
+        self._emit(" " * indent + line if line else "" for line in lines)
 
-    def table(self, columns: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
-        """A column whose name ends in `*` may wrap; the others keep their width, and so do paths where they fit."""
-        cells = [[cell if isinstance(cell, Text) else Text(cell) for cell in row] for row in rows]
-        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True, padding=(0, 1))
-        for index, column in enumerate(columns):
-            fits = index == 0 and all(len(row[0]) <= self.console.width * 0.55 for row in cells)
-            table.add_column(column.rstrip("*"), no_wrap=fits or not column.endswith("*"), overflow="fold")
-        for row in cells:
-            table.add_row(*row)
-        if table.row_count:
-            self.console.print(table)
-            self.console.print()
+    def rows(self, rows: Iterable[Pieces]) -> None:
+        """One line each, which a terminal cuts at its edge."""
+        self._emit(map(plain, rows))
 
-    def indented(self, text: str | Text) -> None:
-        self.console.print(Padding(text if isinstance(text, Text) else Text(text), (0, 0, 0, 4), expand=False))
+    def table(self, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+        """On a terminal, a column whose name ends in `*` may wrap, and one that ends in `>` is aligned right."""
+        if cells := [[plain(cell) for cell in row] for row in rows]:
+            cells.insert(0, [column.rstrip("*>") for column in columns])
+            lines = [line for row in cells for line in zip_longest(*(cell.split("\n") for cell in row), fillvalue="")]
+            widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+            self._emit([*("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines), ""])
+
+    def has_room_for(self, columns: int) -> bool:
+        return True
+
+    def verbatim(self, text: str) -> None:
+        self._emit([text])
+
+    def _emit(self, lines: Iterable[str]) -> None:
+        self._stream.write("".join([f"{line}\n" for line in lines]))
+        self._stream.flush()
+
+    def say(self, message: str = "", style: str = "") -> None:
+        self.write([(message, style)])
+
+    def indented(self, text: str, style: str = "") -> None:
+        self.write([(text, style)], indent=4)
 
     def diff(self, diff: str) -> None:
-        lines = (Text(line, {"+": "green", "-": "red", "@": "dim"}.get(line[:1], "")) for line in diff.split("\n"))
-        self.indented(Text("\n").join(lines))
+        styles = {"+": "green", "-": "red", "@": "dim"}
+        self.write([(f"{line}\n", styles.get(line[:1], "")) for line in diff.split("\n")], indent=4)
 
     def notes(self, heading: str, entries: Iterable[Mapping[str, Any]], style: str) -> None:
         """Each message once, under the files that it is about."""
@@ -75,8 +75,26 @@ class Display:
             paths.setdefault(entry["message"], []).extend(filter(None, [entry.get("path")]))
         if not paths:
             return
-        self.console.print(Text(heading, f"bold {style}"))
+        self.say(heading, f"bold {style}")
         for message, about in paths.items():
-            line = Text.assemble((some_of(about, 8), "cyan"), "\n" if about else "", message)
-            self.console.print(Padding(line, (0, 0, 0, 2), expand=False))
-        self.console.print()
+            self.write([(some_of(about, 8), "cyan"), (f"\n{message}" if about else message, "")], indent=2)
+        self.say()
+
+
+def open_display(*, stderr: bool = False) -> Display:
+    stream = sys.stderr if stderr else sys.stdout
+    if not (stream.isatty() or os.environ.get("FORCE_COLOR")):
+        return Display(stream)
+    from windsurf_context.cli.terminal import Terminal  # Loading rich takes a fifth of a small import's time.
+
+    return Terminal(stream)
+
+
+def plain(cell: Cell) -> str:
+    return cell if isinstance(cell, str) else "".join([text for text, _ in cell])
+
+
+def tally(actions: Iterable[str], form: str) -> Pieces:
+    """Each action and its count, in the action's colour."""
+    pieces = ((form.format(action=action, count=count), STYLES[action]) for action, count in Counter(actions).items())
+    return [part for piece in pieces for part in ((", ", ""), piece)][1:]

@@ -1,13 +1,10 @@
 """An export, a migration and a check for a person."""
 
 import os
-from collections import Counter
 from collections.abc import Mapping
 from itertools import groupby
 
-from rich.text import Text
-
-from windsurf_context.cli.display import STYLES, Display
+from windsurf_context.cli.display import STYLES, Cell, Display, plain, tally
 from windsurf_context.core.names import printable
 from windsurf_context.core.wording import counted, shortened
 from windsurf_context.service import Answer
@@ -32,16 +29,16 @@ def exported(display: Display, result: Exported) -> None:
 
 
 def _files(display: Display, files: list[FileEntry]) -> None:
-    rows: list[list[str | Text]] = [
-        [Text(file["action"], STYLES[file["action"]]), file["path"], file.get("source", "")] for file in files
+    rows: list[list[Cell]] = [
+        [[(file["action"], STYLES[file["action"]])], file["path"], file.get("source", "")] for file in files
     ]
-    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
-    shown = 3 if sum(widths) <= display.console.width else 2
+    widths = [max(len(plain(cell)) for cell in column) + 2 for column in zip(*rows, strict=True)]
+    shown = 3 if display.has_room_for(sum(widths)) else 2
     display.table(["Action", "File*", "From*"][:shown], (row[:shown] for row in rows))
     for file in files:
         if "diff" in file:
-            display.console.print(Text(file["path"], "bold cyan"))
-            display.diff(file["diff"] + "\n")
+            display.say(file["path"], "bold cyan")
+            display.diff(file["diff"])
 
 
 def _repairs(display: Display, result: Exported, *, in_full: bool) -> None:
@@ -84,12 +81,9 @@ def drift(display: Display, result: Exported) -> None:
 def overview(
     display: Display, folder: str, answers: Mapping[str, Answer[Migrated]], failures: Mapping[str, str]
 ) -> None:
-    rows: dict[str, list[str | Text]] = {
-        path: [Text(f"failed: {why}", "red"), "", "", ""] for path, why in failures.items()
-    }
+    rows: dict[str, list[Cell]] = {path: [[(f"failed: {why}", "red")], "", "", ""] for path, why in failures.items()}
     for path, (result, _) in answers.items():
-        actions = Counter(file["action"] for file in result["files"])
-        files = Text(", ").join(Text(f"{number:,} {action}", STYLES[action]) for action, number in actions.items())
+        files = tally((file["action"] for file in result["files"]), "{count:,} {action}")
         can_go = "yes" if result["safe_to_delete"] else "no" if result["written"] else ""
         rows[path] = [files, str(len(result["losses"])), str(len(result["leftovers"])), can_go]
         if result["hooks"] and not result["written"]:

@@ -8,7 +8,7 @@ from typing import TypeVar
 import click
 
 from windsurf_context.cli import export_display, import_display, options
-from windsurf_context.cli.display import Display
+from windsurf_context.cli.display import open_display
 from windsurf_context.cli.options import request_for
 from windsurf_context.cli.progress import progress_bar
 from windsurf_context.core.errors import ContextError, cause
@@ -42,7 +42,7 @@ class Run:
             return not migration.has_drifted
         asks = migration.has_changes and not self.yes
         if asks or not self.as_json:
-            display = Display(stderr=self.as_json)
+            display = open_display(stderr=self.as_json)
             import_display.plan_in_brief(display, previewing.preview(migration.draft).result)
             export_display.exported(display, planned.result)
             if asks:
@@ -63,7 +63,7 @@ class Run:
             answers = {path: export_display.as_check(answer) for path, answer in answers.items()}
         elif any(migration.has_changes for migration in plans.values()):
             if not self.yes:
-                export_display.overview(Display(stderr=self.as_json), parent.folder, answers, failures)
+                export_display.overview(open_display(stderr=self.as_json), parent.folder, answers, failures)
                 _ask(f"Migrate {counted(len(plans), 'repository')}?", list(plans.values()))
             with progress_bar() as progress:
                 answers = _each(
@@ -88,7 +88,7 @@ class Run:
             failed = [{"workspace": path, "error": message} for path, message in failures.items()]
             options.print_json({"summary": summary, "workspaces": [*map(AGENT.result, answers.values()), *failed]})
         else:
-            display = Display()
+            display = open_display()
             export_display.overview(display, parent.folder, answers, failures)
             display.say(summary, "bold")
             display.say("Run it in one repository for its losses and leftovers in full.", "dim")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from windsurf_context.cli import import_display, options
-from windsurf_context.cli.display import Display
+from windsurf_context.cli.display import open_display
 from windsurf_context.cli.options import request_for
 from windsurf_context.cli.progress import progress_bar
 from windsurf_context.core.header import ItemType
@@ -96,7 +96,7 @@ def import_command(workspace: str, plan_id: str | None, yes: bool, as_json: bool
     asks = sys.stdin.isatty() and not yes
     if asks or not as_json:
         shown = previewing.preview(draft).result
-        display = Display(stderr=as_json or asks)
+        display = open_display(stderr=as_json or asks)
         import_display.plan_in_brief(display, shown)
         if asks:
             plan_id = plan_id or shown["plan_id"]

@@ -1,14 +1,11 @@
 """Listings and plans for a person."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
-from rich.cells import cell_len, set_cell_size
-from rich.text import Text
-
-from windsurf_context.cli.display import STYLES, Display, Row
+from windsurf_context.cli.display import STYLES, Cell, Display, Pieces, tally
 from windsurf_context.cli.voice import TERMINAL
 from windsurf_context.core.names import printable
 from windsurf_context.core.wording import counted, shortened, some_of
@@ -18,7 +15,6 @@ from windsurf_context.service.results.history import Versions
 from windsurf_context.service.results.importing import Listing, Preview, SetupEntry, SourceEntry, WarningKind
 
 _MOST_SOURCES_IN_BRIEF = 30
-_BEFORE_TITLE = 38
 
 
 def _attention(display: Display, result: Listing | Preview, warnings: Iterable[Mapping[str, Any]]) -> None:
@@ -46,48 +42,48 @@ def _in_one_line(kind: WarningKind) -> dict[str, str]:
 def listing(display: Display, result: Listing) -> None:
     sources = result["sources"]
     display.table(
-        ["Source*", "Kind", "Applies*", "Characters"],
-        ([s["path"], _kind(s), s.get("why") or _applies(s), Text(f"{s['chars']:,}", justify="right")] for s in sources),
+        ["Source*", "Kind", "Applies*", "Characters>"],
+        ([s["path"], _kind(s), s.get("why") or _applies(s), f"{s['chars']:,}"] for s in sources),
     )
     for source in sources:
         if "text" in source:
-            display.console.print(Text(source["path"], "bold cyan"))
+            display.say(source["path"], "bold cyan")
             display.indented(source["text"] + "\n")
     warned: list[SourceEntry | SetupEntry] = [*sources, *result["setup"]]
     _attention(display, result, ({"path": s["path"], **warning} for s in warned for warning in s["warnings"]))
 
 
 def plan(display: Display, result: Preview) -> None:
-    rows: list[Row] = [[(f"  {'Action':<10}{'Id':<14}{'Type':<12}Title", "bold")]] if result["items"] else []
-    for path, items in groupby(result["items"], key=lambda item: item["path"]):
-        for index, item in enumerate(items):
-            if index == 0:
-                rows.append([(path, "bold cyan"), (f"  {_kind(item)}, {_applies(item)}{what_changes(item)}", "")])
-            rows.append(_planned_item(item, display.console.width))
-            if "text" in item:
-                display.rows(rows)
-                rows.clear()
-                _planned_text(display, item)
-    display.rows([*rows, []])
+    if result["items"]:
+        display.say(f"  {'Action':<10}{'Id':<14}{'Type':<12}Title", "bold")
+    for path, group in groupby(result["items"], key=itemgetter("path")):
+        first, *_ = items = list(group)
+        display.write([(path, "bold cyan"), (f"  {_kind(first)}, {_applies(first)}{what_changes(first)}", "")])
+        if "text" not in first:
+            display.rows(map(_planned_item, items))
+            continue
+        for item in items:
+            display.rows([_planned_item(item)])
+            _planned_text(display, item)
+    display.say()
     _attention(display, result, result["warnings"])
 
 
-def _planned_item(item: ItemEntry, width: int) -> Row:
+def _planned_item(item: ItemEntry) -> Pieces:
     doubtful = item.get("doubtful", False)
-    title, room = item["title"], max(1, width - _BEFORE_TITLE)
     return [
         (f"  {item['action']:<10}", STYLES[item["action"]]),
         (f"{item['id']}  ", "dim"),
         (f"{item['type'] + ('?' if doubtful else ''):<12}", "yellow" if doubtful else ""),
-        (title if cell_len(title) <= room else set_cell_size(title, room - 1) + "…", ""),
+        (item["title"], ""),
     ]
 
 
 def _planned_text(display: Display, item: ItemEntry) -> None:
     first, last = item["lines"]
-    display.indented(Text(f"lines {first}-{last}; {item['confidence']:.0%} sure: {item['reason']}", "dim"))
+    display.indented(f"lines {first}-{last}; {item['confidence']:.0%} sure: {item['reason']}", "dim")
     if "diff" in item:
-        display.diff(item["diff"] + "\n")
+        display.diff(item["diff"])
     else:
         display.indented(item["text"] + "\n")
 
@@ -95,14 +91,13 @@ def _planned_text(display: Display, item: ItemEntry) -> None:
 def plan_in_brief(display: Display, result: Preview) -> None:
     """One row for each source that changes."""
     changing = (item for item in result["items"] if item["action"] not in ("unchanged", "excluded"))
-    groups = [list(items) for _, items in groupby(changing, key=lambda item: item["path"])]
-    rows: list[Sequence[str | Text]] = []
+    groups = [list(items) for _, items in groupby(changing, key=itemgetter("path"))]
+    rows: list[Sequence[Cell]] = []
     for items in groups[:_MOST_SOURCES_IN_BRIEF]:
-        actions = Counter(item["action"] for item in items)
-        tally = Text(", ").join(Text(f"{action} {count}", STYLES[action]) for action, count in actions.items())
-        rows.append([items[0]["path"], _applies(items[0]), tally])
+        actions = tally((item["action"] for item in items), "{action} {count}")
+        rows.append([items[0]["path"], _applies(items[0]), actions])
     if rest := groups[_MOST_SOURCES_IN_BRIEF:]:
-        rows.append([Text(f"and {len(rest):,} more, which `preview` lists", "dim"), "", ""])
+        rows.append([[(f"and {len(rest):,} more, which `preview` lists", "dim")], "", ""])
     display.table(["Source*", "Applies*", "Items"], rows)
     _attention(display, result, result["warnings"])
 
@@ -129,6 +124,6 @@ def versions(display: Display, result: Versions) -> None:
         facts += [] if version["trigger"] else version["ids"]  # A Memory's id, with which it can be erased.
         display.say(", ".join(filter(None, facts)) or "earlier", "bold cyan")
         for text in filter(None, [version["description"], version["text"]]):
-            display.console.out(text + "\n", highlight=False)
+            display.verbatim(text + "\n")
         if files := [str(file["path"]) for file in version["support_files"]]:
             display.say(f"With {some_of(files, 20)}, which --json has in full.\n", "dim")

@@ -1,7 +1,5 @@
 """Search results and Memories for a person."""
 
-from rich.text import Text
-
 from windsurf_context.cli.display import Display
 from windsurf_context.core.wording import shortened
 from windsurf_context.service.results import ItemEntry
@@ -32,5 +30,5 @@ def _items(display: Display, items: list[ItemEntry]) -> None:
 
 
 def _entry(display: Display, title: str, facts: list[str], text: str) -> None:
-    display.console.print(Text.assemble((title, "bold"), ("  " + "  ".join(facts), "dim")))
+    display.write([(title, "bold"), ("  " + "  ".join(facts), "dim")])
     display.indented(text + "\n")

@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar, get_args
 
 import click
 
-from windsurf_context.cli.display import Display
+from windsurf_context.cli.display import Display, open_display
 from windsurf_context.cli.voice import TERMINAL
 from windsurf_context.core.header import ItemType
 from windsurf_context.core.model import Progress, no_progress
@@ -68,7 +68,7 @@ def show(answer: Answer[R], as_json: bool, details: Callable[[Display, R], None]
     if as_json:
         print_json(AGENT.result(answer))
         return
-    shown = Display()
+    shown = open_display()
     if details:
         details(shown, answer.result)
     shown.say(answer.result["summary"], "bold")

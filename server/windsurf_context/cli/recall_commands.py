@@ -3,7 +3,6 @@
 import sys
 
 import click
-from rich.text import Text
 
 from windsurf_context.cli import options
 from windsurf_context.cli.display import Display
@@ -58,9 +57,9 @@ def _on_a_terminal(display: Display, result: Context) -> None:
     texts = [(rule["path"], rule["why"], rule["text"]) for rule in result["rules"]]
     texts += ((entry["title"], f"Memory {entry['id']}", entry.get("text", "")) for entry in result["memories"])
     for heading, note, text in texts:
-        display.console.print(Text.assemble((heading, "bold cyan"), "  ", (note, "dim")))
+        display.write([(heading, "bold cyan"), (f"  {note}", "dim")])
         display.indented(text)
-        display.console.print()
+        display.say()
     offers = ([offer["name"], offer["kind"], offer["description"]] for offer in result["available"])
     display.table(["Available*", "Kind", "Description*"], offers)
 

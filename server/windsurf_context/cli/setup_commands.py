@@ -8,7 +8,7 @@ import click
 
 from windsurf_context import __version__
 from windsurf_context.cli import options, setup_display
-from windsurf_context.cli.display import Display
+from windsurf_context.cli.display import open_display
 from windsurf_context.cli.options import print_json, request_for
 from windsurf_context.cli.voice import TERMINAL
 from windsurf_context.clients import HOOKS, SERVERS
@@ -81,7 +81,7 @@ def connect(client: str, yes: bool, **given: Any) -> None:
     if scope_flags and client not in HOOKS:
         raise click.UsageError(f"{scope_flags[0]} goes into hooks, and {client} gets none. Ask its agent instead.")
     launch = Launch.of_this_installation(limits, scope_flags)
-    display = Display()
+    display = open_display()
     if changes := connecting.plan(client, launch):
         setup_display.file_changes(display, changes)
         if dropped := connecting.dropped_flags(changes):
@@ -106,7 +106,7 @@ def disconnect(client: str, yes: bool) -> None:
     """Take the server and the hooks out of a client's settings. The store stays."""
     from windsurf_context.service import connecting
 
-    display = Display()
+    display = open_display()
     if not (changes := connecting.plan(client, None)):
         display.say(f"{client} is not connected. Nothing was changed.", "bold")
         return
@@ -180,7 +180,7 @@ def doctor(workspace: str, as_json: bool, **scopes: bool) -> None:
     if as_json:
         print_json({"version": __version__, "ok": healthy, "findings": [finding._asdict() for finding in findings]})
     else:
-        display = Display()
+        display = open_display()
         setup_display.findings(display, findings)
         display.say(
             f"windsurf-context {__version__}: {'all is well' if healthy else 'something needs attention'}.", "bold"

@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from rich.padding import Padding
-from rich.text import Text
-
 from windsurf_context.cli.display import Display
 from windsurf_context.core.names import printable
 from windsurf_context.service.results.importing import Workspaces
@@ -26,7 +23,7 @@ def workspaces(display: Display, result: Workspaces) -> None:
                 (entry["imported_at"] or "")[:10] or ("yes" if entry["imported"] else "no"),
                 f"{entry['items']:,}",
                 f"{entry['memories']:,}",
-                "exists" if entry["exists"] else Text("gone", "red"),
+                "exists" if entry["exists"] else [("gone", "red")],
             ]
             for entry in result["workspaces"]
         ),
@@ -41,19 +38,18 @@ def file_changes(display: Display, changes: Sequence["FileChange"]) -> None:
             for event, same in groupby(entries, key=lambda entry: entry.event):
                 first, *more = same
                 what = (f"hook {event}" if event else "server") + (f", {1 + len(more)} entries" if more else "")
-                display.indented(Text.assemble((printable(f"{sign} {what}: "), style), printable(first.command)))
-    display.console.print()
+                display.write([(printable(f"{sign} {what}: "), style), (printable(first.command), "")], indent=4)
+    display.say()
 
 
 def findings(display: Display, findings: Sequence["Finding"]) -> None:
     for entry in (entry for entry in findings if entry.finding != "absent"):
-        display.console.print(Text.assemble((f"{entry.topic:<16}", "bold"), (_from_home(entry.place), "cyan")))
-        finding = Text(entry.finding, "" if entry.ok else "red")
-        display.console.print(Padding(finding, (0, 0, 0, 16), expand=False))
-    display.console.print(Text("\nLooked for, and absent", "bold"))
+        display.write([(f"{entry.topic:<16}", "bold"), (_from_home(entry.place), "cyan")])
+        display.write([(entry.finding, "" if entry.ok else "red")], indent=16)
+    display.say("\nLooked for, and absent", "bold")
     for entry in (entry for entry in findings if entry.finding == "absent"):
-        display.console.print(Text(f"{entry.topic:<16}{_from_home(entry.place)}", "dim"), soft_wrap=True)
-    display.console.print()
+        display.say(f"{entry.topic:<16}{_from_home(entry.place)}", "dim")
+    display.say()
 
 
 def _from_home(path: str) -> str:

@@ -5,7 +5,7 @@ import sys
 import click
 
 from windsurf_context.cli import options
-from windsurf_context.cli.display import Display
+from windsurf_context.cli.display import Display, open_display
 from windsurf_context.cli.progress import progress_bar
 from windsurf_context.cli.voice import TERMINAL
 from windsurf_context.core.settings import Scopes, Settings
@@ -63,7 +63,7 @@ def restore(file: str, moves: tuple[tuple[str, str], ...], yes: bool, as_json: b
         if not sys.stdin.isatty():
             options.show(answer, as_json, _gains)
             raise SystemExit(1)
-        shown = Display(stderr=as_json)
+        shown = open_display(stderr=as_json)
         _gains(shown, answer.result)
         shown.say(answer.result["summary"])
         shown.say(TERMINAL.say(answer.advice[1:]), "dim")

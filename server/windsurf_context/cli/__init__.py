@@ -1,36 +1,20 @@
-"""The command line. Only `serve` imports `mcp`, and each command imports just the service that it needs."""
+"""The command line. Only `serve` imports `mcp`, and each command loads just what it needs."""
 
 import gc
 import io
 import os
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
 
 from windsurf_context import __version__
-from windsurf_context.cli import (
-    export_commands,
-    import_commands,
-    memory_commands,
-    recall_commands,
-    setup_commands,
-    store_commands,
-    workspace_commands,
-)
 from windsurf_context.cli.voice import TERMINAL
 from windsurf_context.core.errors import ContextError, cause
 from windsurf_context.core.names import printable
 
-_GROUPS = (
-    import_commands,
-    export_commands,
-    recall_commands,
-    memory_commands,
-    workspace_commands,
-    store_commands,
-    setup_commands,
-)
+_GROUPS = ("import", "export", "recall", "memory", "workspace", "store", "setup")
 
 
 class _Commands(click.Group):
@@ -57,13 +41,23 @@ class _Commands(click.Group):
             what = f"Cannot use {printable(str(error.filename))}" if error.filename else "Cannot write the output"
             sys.exit(f"Error: {what}: {cause(error)}.")
 
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        self._load(until=cmd_name)
+        return self.commands.get(cmd_name)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
+        self._load()
         return list(self.commands)
+
+    def _load(self, until: str = "") -> None:
+        for group in _GROUPS:
+            if until not in self.commands:
+                for command in import_module(f"{__name__}.{group}_commands").COMMANDS:
+                    self.add_command(command)
 
 
 @click.group(
     cls=_Commands,
-    commands=[command for group in _GROUPS for command in group.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, prog_name="windsurf-context")

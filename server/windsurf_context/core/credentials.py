@@ -85,7 +85,7 @@ def _spans(text: str) -> Iterator[Span]:
 
 def _lines_with(hints: Iterable[str], text: str) -> set[Span]:
     lines = set()
-    for hint in hints:
+    for hint in filter(text.__contains__, hints):
         end = 0
         while (position := text.find(hint, end)) >= 0:
             end = text.find("\n", position) + 1 or len(text)

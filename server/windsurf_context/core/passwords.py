@@ -101,7 +101,7 @@ def password_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]
     line = text[start:end].lower()
     next_end = text.find("\n", end) + 1 or len(text)
     for place in _PLACES:
-        if any(hint in line for hint in place.hints):
+        if any(map(line.__contains__, place.hints)):
             for found in re.compile(place.pattern).finditer(text, start, next_end):
                 group = "bare" if found["bare"] else "quoted"
                 value = _without_syntax(found[group]) if found["bare"] else found[group]

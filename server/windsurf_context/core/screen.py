@@ -26,6 +26,8 @@ class Screened(NamedTuple):
 
 
 def screen(text: str) -> Screened:
+    if not text:
+        return Screened(text, ())
     text, hidden_lines = _reveal(text)
     text, secret_lines = redact(text)
     warnings = []

@@ -37,14 +37,24 @@ def split(lines: list[str]) -> list[Section]:
     starts = list(_cuts(blocks, lines))
     ends = [start for start, _, _ in starts[1:]] + [len(lines)]
     for (start, headings, content), end in zip(starts, ends, strict=True):
-        filled = [index for index in range(start, end) if lines[index].strip()]
-        if filled:
+        if filled := without_blank_ends(lines, start, end):
             sections.append(Section(headings, filled[0], filled[-1], content))
     return sections
 
 
+def without_blank_ends(lines: list[str], start: int, end: int) -> range:
+    while start < end and not lines[start].strip():
+        start += 1
+    while start < end and not lines[end - 1].strip():
+        end -= 1
+    return range(start, end)
+
+
 def _groups(lines: list[str], fenced: set[int]) -> list[Block]:
     """The top-level XML groups and HTML comments."""
+    text = "".join(lines)
+    if "</" not in text and "-->" not in text:
+        return []
     opened: dict[str, list[int]] = {}
     found = []
     for index, line in enumerate(lines):
@@ -100,18 +110,19 @@ def _cuts(blocks: list[Block], lines: list[str]) -> Iterator[tuple[int, tuple[st
     headings: tuple[str, ...] = ()
     has_text = after_group = False
     led_level = None
-    last_text = max((block.start for block in blocks if _is_text(block, lines)), default=0)
+    last_text = next((block.start for block in reversed(blocks) if _is_text(block, lines)), 0)
     for block in blocks:
-        titled = block.kind in ("heading", "group")
+        titled, is_text = block.kind in ("heading", "group"), _is_text(block, lines)
         if titled and led_level is not None and block.level < led_level:
             led_level = None
-        if has_text and led_level is None and block.start <= last_text:
+        may_start = titled or (is_text and (after_group or _may_part(block, lines, size)))
+        if has_text and may_start and led_level is None and block.start <= last_text:
             is_deeper = titled and block.level > (trail[-1].level if trail else 0)
             if _follows_lead_in(block, lines, is_deeper=is_deeper):
                 # Every heading of this depth belongs to the lead-in, not only the first.
                 if is_deeper:
                     led_level = block.level
-            elif titled or (_is_text(block, lines) and (after_group or _may_part(block, lines, size))):
+            else:
                 yield start, headings, content
                 start = content = block.start
                 has_text, size = False, 0
@@ -121,15 +132,15 @@ def _cuts(blocks: list[Block], lines: list[str]) -> Iterator[tuple[int, tuple[st
             if titled:
                 trail.append(block)
                 content = block.end if block.kind == "heading" else block.start
-            headings = tuple(heading.title for heading in trail if heading.title)
-        has_text = has_text or _is_text(block, lines)
+            headings = tuple([heading.title for heading in trail if heading.title])
+        has_text = has_text or is_text
         after_group = block.kind == "group"
         size += sum(map(len, lines[block.start : block.end]))
     yield start, headings, content
 
 
 def _is_text(block: Block, lines: list[str]) -> bool:
-    if block.kind == "paragraph" and block.end - block.start == 1:
+    if block.kind == "paragraph" and block.end - block.start == 1 and "<" in lines[block.start]:
         return not (_OPEN_TAG.fullmatch(lines[block.start].strip()) or _CLOSE_TAG.match(lines[block.start]))
     return block.kind not in ("heading", "ruler")
 
@@ -145,4 +156,4 @@ def _follows_lead_in(block: Block, lines: list[str], *, is_deeper: bool) -> bool
         above -= 1
     ending = lines[above][-80:]
     # A ban needs no colon to lead in: cut from it, what follows would read as an order.
-    return bool(_LEAD_IN.search(ending) or (is_deeper and PROHIBITION.search(ending) and _POINTS_AHEAD.search(ending)))
+    return bool(_LEAD_IN.search(ending) or (is_deeper and _POINTS_AHEAD.search(ending) and PROHIBITION.search(ending)))

@@ -24,6 +24,7 @@ _MARKUP = re.compile(
     | (?:^|(?=<(?:b|i|em|strong|code|kbd)>)) <(?P<tag>[A-Za-z][\w-]*)(?:[ ][^<>]*)?> (?P<tagged>.*?) </(?P=tag)>""",
     re.VERBOSE,
 )
+_MARKUP_SIGN = re.compile(r"[*_<>\[]")
 _ORNAMENT = re.compile(
     r"(?:\[[ xX]\]|(?!\*+[./A-Za-z]|--[a-z]|~/|[!:][a-z])[^\w.@/\"'(\[<$¿¡`]|\.(?= )|_{3,}|[0-9]{1,2}[.)](?= ))*"
 )
@@ -32,7 +33,9 @@ _NO_PROSE = re.compile(r"\s*+(?:```|~~~|(?:</?[A-Za-z][^<>]*>\s*)+$)")
 
 def plain(markdown: str) -> str:
     """A line without its emphasis, links, bullet or emoji."""
-    text = _MARKUP.sub(_unmarked, markdown[:400].strip())
+    text = markdown[:400].strip()
+    if _MARKUP_SIGN.search(text):
+        text = _MARKUP.sub(_unmarked, text)
     return " ".join(_ORNAMENT.sub("", text, count=1).rstrip(":： ").replace("`", "").split())
 
 

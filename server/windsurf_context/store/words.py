@@ -4,7 +4,7 @@ import re
 import sqlite3
 import string
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from functools import lru_cache
 from itertools import pairwise
@@ -13,6 +13,8 @@ _TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 _MOST_TERMS = 64
 _LONGEST_PART = 30
 _LETTERS_AND_DIGITS = string.ascii_letters + string.digits
+_SHARP = re.compile(r"#(?<=(?<![A-Za-z])[CcFf].)")
+_FROM_A_JOINT = re.compile(r"[A-Z_](?<=[A-Za-z0-9].)(?:(?<![A-Z].)|(?<=_)|(?=[a-z]{2}))[A-Za-z0-9_]*")
 
 # Scripts without spaces between words, and Hangul, whose words carry their particles. They are indexed by
 # characters and by pairs, because FTS5 does not split them and its trigrams miss two-character words.
@@ -34,10 +36,14 @@ Indexed = tuple[int, str, str, Sequence[str]]
 
 def index(db: sqlite3.Connection, texts: Iterable[Indexed]) -> None:
     rows = (
-        (number, *map(_spelled_out, (title, " ".join(label[:1000] for label in labels), text)))
-        for number, title, text, labels in texts
+        (number, _spelled_out(title), _labelled(*labels), _spelled_out(text)) for number, title, text, labels in texts
     )
     db.executemany("INSERT INTO words (rowid, title, labels, text) VALUES (?, ?, ?, ?)", rows)
+
+
+@lru_cache(maxsize=1)  # A file's items all have the same.
+def _labelled(*labels: str) -> str:
+    return _spelled_out(" ".join(label[:1000] for label in labels))
 
 
 def terms_of(question: str) -> list[str]:
@@ -58,16 +64,20 @@ def _spelled_out(text: str, *, characters: bool = True) -> str:
     if "++" in text:
         text = re.sub(r"\+\+(?<=(?<![A-Za-z])[Cc]..)", "plusplus ", text)
     if "#" in text:
-        text = re.sub(r"#(?<=(?<![A-Za-z])[CcFf].)", "sharp ", text)
-    text = " ".join([text, *map(_other_spellings, _joined_names(text))])
+        text = _SHARP.sub("sharp ", text)
+    if names := _joined_names(text):
+        text = " ".join([text, *map(_other_spellings, names)])
     return text if text.isascii() else re.sub(r"[^\0-\x7f][^\0-\x7f]*", lambda run: _folded(run[0], characters), text)
 
 
-def _joined_names(text: str) -> Iterator[str]:
+def _joined_names(text: str) -> list[str]:
     # Looking for the joint and then back for the name's start is much faster than trying every word.
-    for found in re.finditer(r"[A-Z_](?:(?<=[a-z0-9].)|(?<=[A-Z]_)|(?<=[A-Z].)(?=[a-z]{2}))[A-Za-z0-9_]*", text):
-        before = text[max(found.start() - _LONGEST_PART, 0) : found.start()]
-        yield before[len(before.rstrip(_LETTERS_AND_DIGITS)) :] + found[0]
+    names = []
+    for found in _FROM_A_JOINT.finditer(text):
+        joint, end = found.span()
+        reach = joint - _LONGEST_PART if joint > _LONGEST_PART else 0
+        names.append(text[reach + len(text[reach:joint].rstrip(_LETTERS_AND_DIGITS)) : end])
+    return names
 
 
 @lru_cache(maxsize=4096)

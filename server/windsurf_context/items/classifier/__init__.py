@@ -3,6 +3,7 @@
 A linear model weighs named cues and single words. docs/classification.md has the method and its accuracy.
 """
 
+from array import array
 from collections.abc import Mapping, Sequence
 from math import exp, sqrt
 from operator import itemgetter, mul
@@ -37,9 +38,12 @@ def classify(text: str, group: Group, *, title: str = "", tags: Sequence[str] = 
     """`text` is a rule's section with its heading, or a Memory's content; only a Memory has `title` and `tags`."""
     model = load_model()
     cues, words = gather(text, title, tags, model.lexicons)
-    known = [index for index in map(model.vocabulary.get, words) if index is not None]
+    table = array("b", b"".join(filter(None, map(model.words.get, words))))
     word_strength = WORD_WEIGHT_UNIT / sqrt(len(words) or 1)
-    scored = [(_score(weights, cues, known, word_strength), weights) for weights in model.groups[group]]
+    scored = [
+        (_from_cues(weights, cues) + word_strength * sum(table[weights.column :: model.columns]), weights)
+        for weights in model.groups[group]
+    ]
     (top_score, best), (_, second), *_ = sorted(scored, key=itemgetter(0), reverse=True)
 
     reason = _name_cues(cues, best, second)
@@ -53,9 +57,8 @@ def classify(text: str, group: Group, *, title: str = "", tags: Sequence[str] = 
     return Verdict(best.type, confidence, reason)
 
 
-def _score(weights: TypeWeights, cues: Mapping[str, float], words: Sequence[int], word_strength: float) -> float:
-    from_cues = sum(map(mul, cues.values(), map(weights.cues.__getitem__, cues)))
-    return weights.bias + from_cues + word_strength * sum(map(weights.words.__getitem__, words))
+def _from_cues(weights: TypeWeights, cues: Mapping[str, float]) -> float:
+    return weights.bias + sum(map(mul, cues.values(), map(weights.cues.__getitem__, cues)))
 
 
 def _name_cues(cues: Mapping[str, float], best: TypeWeights, second: TypeWeights) -> str:

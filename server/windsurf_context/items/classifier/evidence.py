@@ -1,6 +1,7 @@
 """Turns an item into the numbers that the model weighs. Training and classifying both go through here."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from math import sqrt
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ class Evidence(NamedTuple):
 def gather(text: str, title: str, tags: Sequence[str], lexicons: Mapping[str, Lexicon]) -> Evidence:
     layout = read_layout(text)
     title = title[:_TITLE_CHARS].strip().casefold()
-    tag_lines = "\n".join([tag[:_TAG_CHARS] for tag in tags[:_TAGS]]).casefold()
+    tag_lines = "\n".join([tag[:_TAG_CHARS] for tag in tags[:_TAGS]]).casefold() if tags else ""
     heading = split_words(f"{layout.heading}{title}\n{tag_lines}")
     # A Memory's title is often its main sentence, so it is read as prose too.
     prose = split_words("\n".join([title, *layout.prose]))
@@ -36,9 +37,8 @@ def gather(text: str, title: str, tags: Sequence[str], lexicons: Mapping[str, Le
     count_cues(prose, lexicons["prose"], counts)
     if layout.code:
         count_cues(split_words("\n".join(layout.code)), lexicons["code"], counts)
-    # A cue counts by its share of the lines as well: one command among ten rules does not make a section config.
     lines = len(layout.prose) + len(layout.code) or 1
-    cues = {cue: sqrt(min(count, _SATURATING_COUNT)) / 2 + min(count / lines, 1) / 2 for cue, count in counts.items()}
+    cues = {cue: _strength(count, lines) for cue, count in counts.items()}
 
     topics: dict[str, int] = {}
     count_cues(heading, lexicons["heading"], topics)
@@ -46,6 +46,12 @@ def gather(text: str, title: str, tags: Sequence[str], lexicons: Mapping[str, Le
     if title:
         cues.update(_grammar(split_words(title), prose))
     return Evidence(cues, {*heading, *prose})
+
+
+@cache
+def _strength(count: int, lines: int) -> float:
+    """A cue counts by its share of the lines as well: one command among ten rules does not make a section config."""
+    return sqrt(min(count, _SATURATING_COUNT)) / 2 + min(count / lines, 1) / 2
 
 
 def _grammar(title: Sequence[str], prose: Sequence[str]) -> dict[str, float]:

@@ -1,8 +1,8 @@
 """Reads the start of a Markdown text: its heading, prose and code, and the shapes of its lines."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
 
 # The start of a section tells its type, and a fixed budget keeps the cost of any input small.
 _RAW_CHARS = 8000
@@ -24,58 +24,68 @@ _PROGRAMS = frozenset(
     """.split()  # noqa: SIM905 - one word a line would bury the module
 )
 
-_LIST_MARKER = re.compile(r"(?:[-*+•] +)?(\[[ x]\] |\d{1,2}[.)] )?[ *|]*")
-_PATH = re.compile(r"[\w.@{}<>\[\]*-]{0,40}(?:/|\.(?:[jt]sx?|py|go|rs|rb|md|json|ya?ml|toml|swift|php|java|cs|env)\b)")
+_LABEL_CHARS = 32
+_PATH = r"[\w.@{}<>\[\]*-]{0,40}(?:/|\.(?:[jt]sx?|py|go|rs|rb|md|json|ya?ml|toml|swift|php|java|cs|env)\b)"
 _SETTING = re.compile(r"(?:export )?[a-z0-9]{1,20}_\w{1,40}(?:=|`)")
+_PROSE_LINE = re.compile(
+    r"(?>(?:[-*+•] +)?(?:(?P<checkbox>\[[ x]\] )|(?P<numbered>\d{1,2}[.)] ))?[ *|]*)"
+    rf"(?:`*+(?:(?P<path>{_PATH})|(?P<setting>{_SETTING.pattern}))"
+    rf"|[^:：]{{0,{_LABEL_CHARS}}}+[:：][*` ]*+"
+    rf"(?:(?P<labelled_path>{_PATH})|(?P<few_words>(?=.)(?:[^ ]*+ ){{0,4}}[^ ]*+$)))?"
+)
+_BY_FIRST_CHARACTER = {"|": "table"} | dict.fromkeys("├└│", "tree") | dict.fromkeys("-*+•", "bullet")
 _VERSION = re.compile(r"[ v(@^~=]\d{1,2}(?:\.[\dx]|\+|[,)\n])")
 _ADDRESS = re.compile(r"://|:\d{4}")
-_LABEL_CHARS = 32
-_LABELLED_VALUE_WORDS = 5
 
 
-@dataclass(slots=True)
-class Layout:
+class Layout(NamedTuple):
     """A text's lines by role, in folded case, with one entry in `shapes` for each sighting of a shape."""
 
-    heading: str = ""
-    prose: list[str] = field(default_factory=list)
-    code: list[str] = field(default_factory=list)
-    shapes: list[str] = field(default_factory=list)
+    heading: str
+    prose: list[str]
+    code: list[str]
+    shapes: list[str]
 
 
 def read_layout(text: str) -> Layout:
-    layout = Layout()
+    heading = ""
+    prose: list[str] = []
+    code: list[str] = []
+    shapes: list[str] = []
     language: str | None = None  # of the open fence
     for line in _first_lines(text):
         if line.startswith(("```", "~~~")):
             language = line.lstrip("`~ ").partition(" ")[0] if language is None else None
             if language in _DOCUMENTS:
-                layout.shapes.append("template_block")
+                shapes.append("template_block")
         elif language is not None and language not in _DOCUMENTS:
-            layout.code.append(line)
-            layout.shapes.append(_code_shape(line, language))
-        elif not layout.prose and language is None and _is_heading(line):
-            layout.heading += line + "\n"
+            code.append(line)
+            shapes.append(_code_shape(line, language))
+        elif not prose and language is None and _is_heading(line):
+            heading += line + "\n"
         elif line.strip("-|:= "):
-            layout.prose.append(line)
-            _add_prose_shapes(line, layout.shapes)
-    prose = "\n".join(layout.prose) + "\n"
-    layout.shapes += ["version"] * len(_VERSION.findall(prose))
-    layout.shapes += ["address"] * len(_ADDRESS.findall(prose))
-    layout.shapes += ["inline_command" for span in prose.split("`")[1::2] if " " in span and _is_command(span)]
-    return layout
+            prose.append(line)
+            _add_prose_shapes(line, shapes)
+    joined = "\n".join(prose) + "\n"
+    shapes += ["version"] * len(_VERSION.findall(joined))
+    shapes += ["address"] * len(_ADDRESS.findall(joined))
+    if "`" in joined:
+        shapes += ["inline_command" for span in joined.split("`")[1::2] if " " in span and _is_command(span)]
+    return Layout(heading, prose, code, shapes)
 
 
-def _first_lines(text: str) -> Iterator[str]:
+def _first_lines(text: str) -> list[str]:
     """Blank lines and padding do not count against the budget, so they cannot change the result."""
-    chars, lines = _READ_CHARS, _READ_LINES
-    for padded in text[:_RAW_CHARS].casefold().splitlines():
-        if line := padded.strip():
-            yield line[:chars]
-            chars -= len(line)
-            lines -= 1
-            if chars <= 0 or not lines:
-                return
+    lines = islice(filter(None, map(str.strip, text[:_RAW_CHARS].splitlines())), _READ_LINES)
+    if len(folded := "\n".join(lines).casefold()) <= _READ_CHARS:
+        return folded.splitlines()
+    within = []
+    chars = _READ_CHARS
+    for line in folded.splitlines():
+        if chars > 0:
+            within.append(line[:chars])
+        chars -= len(line)
+    return within
 
 
 def _is_heading(line: str) -> bool:
@@ -107,25 +117,13 @@ def _code_shape(line: str, language: str) -> str:
 
 
 def _add_prose_shapes(line: str, shapes: list[str]) -> None:
-    marker = _LIST_MARKER.match(line)
-    assert marker is not None  # every part of the pattern is optional
-    if marker[1]:
-        shapes.append("checkbox" if marker[1][0] == "[" else "numbered")
-    elif line[0] == "|":
-        shapes.append("table")
-    elif line[0] in "├└│":
-        shapes.append("tree")
-    else:
-        shapes.append("bullet" if line[0] in "-*+•" else "paragraph")
-
-    content = line[marker.end() :]
-    label, colon, value = content.replace("：", ":").partition(":")
-    if _PATH.match(unquoted := content.lstrip("`")):
+    found = _PROSE_LINE.match(line)
+    assert found is not None  # every part of the pattern is optional
+    checkbox, numbered, path, setting, labelled_path, few_words = found.groups()
+    shapes.append("checkbox" if checkbox else "numbered" if numbered else _BY_FIRST_CHARACTER.get(line[0], "paragraph"))
+    if path or labelled_path:
         shapes.append("path")
-    elif "_" in unquoted and _SETTING.match(unquoted):
+    elif setting:
         shapes.append("setting")
-    elif colon and len(label) <= _LABEL_CHARS and (value := value.lstrip("*` ")):
-        if _PATH.match(value):
-            shapes.append("path")
-        elif value.count(" ") < _LABELLED_VALUE_WORDS:
-            shapes.append("labelled_value")
+    elif few_words:
+        shapes.append("labelled_value")

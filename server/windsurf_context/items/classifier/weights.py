@@ -1,11 +1,10 @@
 """The trained model, which training/train.py writes."""
 
 import json
-from array import array
 from binascii import a2b_base64
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from struct import unpack
 from typing import NamedTuple
 
 from windsurf_context.core.header import ItemType
@@ -22,8 +21,8 @@ class TypeWeights(NamedTuple):
     type: ItemType
     bias: float
     cues: dict[str, float]
-    words: Sequence[int]
-    """In the order of the vocabulary."""
+    column: int
+    """Its place among each word's weights."""
     reasons: dict[str, str]
     """The cues that speak for the type, in a user's words."""
 
@@ -31,16 +30,22 @@ class TypeWeights(NamedTuple):
 class Model(NamedTuple):
     lexicons: dict[str, Lexicon]
     """By the part of the text that they are matched in."""
-    vocabulary: dict[str, int]
+    words: dict[str, bytes]
+    """Each word's weights, one for each type of each group."""
     groups: dict[str, list[TypeWeights]]
+    columns: int
 
 
 @cache
 def load_model() -> Model:
     stored = json.loads(MODEL_FILE.read_bytes())
     words = stored["vocabulary"].split()
-    groups = {
-        group: [TypeWeights(**entry | {"words": array("b", a2b_base64(entry["words"]))}) for entry in entries]
-        for group, entries in stored["groups"].items()
-    }
-    return Model(stored["lexicons"], dict(zip(words, range(len(words)), strict=True)), groups)
+    entries = [entry for group in stored["groups"].values() for entry in group]
+    width = len(entries)
+    table = bytearray(len(words) * width)
+    for column, entry in enumerate(entries):
+        table[column::width] = a2b_base64(entry.pop("words"))
+        entry["column"] = column
+    groups = {name: [TypeWeights(**entry) for entry in group] for name, group in stored["groups"].items()}
+    rows = unpack(f"{width}s" * len(words), table)
+    return Model(stored["lexicons"], dict(zip(words, rows, strict=True)), groups, width)

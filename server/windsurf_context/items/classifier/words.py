@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 OPENING = "^"
 """The word that stands before each line, sentence and labelled value, so that a term can ask for that position."""
@@ -12,7 +13,8 @@ Lexicon = Mapping[str, Sequence[Sequence[str]]]
 # Of ASCII only the letters stay. The bytes of other characters pass, and are looked at word by word.
 _LETTERS = bytes(code if code > 127 or chr(code).islower() or chr(code) == OPENING else ord(" ") for code in range(256))
 # Chinese, Japanese and Korean are read one character at a time, which needs no dictionary.
-_WORD = re.compile(r"[a-zà-öø-ɏḁ-ỹа-џ]+|[\^✅❌→]|[^\x00-\u3040]")
+_NO_LETTER = re.compile(r"([\^✅❌→]|[^\x00-\u3040])|[^à-öø-ɏḁ-ỹа-џ]")
+_OTHER_CHARACTERS = re.compile(r"[^\0-\x7f][^\0-\x7f]*")
 # Five letters stand in for a stem, since Russian has too many endings to list.
 _CYRILLIC_ENDING = re.compile(r"([а-џ]{5})[а-џ]+")
 
@@ -25,19 +27,20 @@ def split_words(folded: str) -> list[str]:
     letters = marked.encode(errors="surrogatepass").translate(_LETTERS).decode(errors="surrogatepass")
     if marked.isascii():
         return letters.split()
-    words = []
-    for word in letters.replace(OPENING, " ^ ").split(" "):
-        if not word.isascii():
-            words += _WORD.findall(_CYRILLIC_ENDING.sub(r"\1", word).replace("。", OPENING))
-        elif word:
-            words.append(word)
-    return words
+    return _OTHER_CHARACTERS.sub(lambda found: _spaced(found[0]), letters.replace(OPENING, " ^ ")).split()
+
+
+@lru_cache(maxsize=4096)
+def _spaced(characters: str) -> str:
+    """A run of characters beyond ASCII, with spaces around each that is a word, and in place of each that is none."""
+    stems = _CYRILLIC_ENDING.sub(r"\1", characters).replace("。", OPENING)
+    return _NO_LETTER.sub(lambda found: f" {found[1] or ''} ", stems)
 
 
 def count_cues(words: Sequence[str], lexicon: Lexicon, counts: dict[str, int]) -> None:
     """Adds to `counts` how often the terms of each cue occur."""
     spaced = f" {OPENING} {' '.join(words)} {OPENING} "
-    for word in filter(lexicon.__contains__, dict.fromkeys(words)):
+    for word in sorted(lexicon.keys() & words):
         for term, cue in lexicon[word]:
-            if term in spaced:
-                counts[cue] = counts.get(cue, 0) + spaced.count(term)
+            if count := spaced.count(term):
+                counts[cue] = counts.get(cue, 0) + count

@@ -45,6 +45,16 @@ class SupportFile(NamedTuple):
     executable: bool
 
 
+class Quoted(NamedTuple):
+    """A path that a text speaks of as being there."""
+
+    line: int
+    path: str
+    is_link: bool
+    is_needed: bool
+    """The reader is sent to read or run it."""
+
+
 @dataclass(frozen=True, slots=True)
 class Source:
     """One file, or one Memory record, that Windsurf reads. All its text is already screened."""
@@ -73,6 +83,7 @@ class Source:
     """Size and modification time, to notice a change without reading the file."""
     file_hash: str = ""
     """Of the file's bytes and the release that read them, to spare reading it again."""
+    quoted: tuple[Quoted, ...] = ()
     warnings: tuple[Notice, ...] = ()
     # The store keeps the text in the items alone, so that an excluded item is really gone.
     body: str = field(default="", compare=False)
@@ -111,8 +122,7 @@ class Withheld:
     workspace: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
+class Item(NamedTuple):
     """A piece of a source that makes sense alone."""
 
     title: str
@@ -128,7 +138,7 @@ class Item:
     id: str = ""
     corrected: bool = False
     excluded: bool = False
-    imported_at: str = field(default="", compare=False)
+    imported_at: str = ""
 
 
 class Choice(NamedTuple):
@@ -221,8 +231,7 @@ class Step(NamedTuple):
     previous: Item | None
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(NamedTuple):
     """What a plan does to one source."""
 
     source: Source
@@ -233,8 +242,7 @@ class Change:
     """False if nothing differs but bookkeeping, such as line numbers."""
 
 
-@dataclass(frozen=True, slots=True)
-class Plan:
+class Plan(NamedTuple):
     """The difference between today's items and the store. A preview shows it and an import applies it."""
 
     id: str

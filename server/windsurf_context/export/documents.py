@@ -68,4 +68,4 @@ def _memory_document(job: Job, memories: list[Record]) -> Document:
     job.lose(source, "merged", "The target has no Memories, so they share one file that is chosen by its description.")
     topics = some_of([shortened(item.title, 50) for item in items], 15)
     description = f"Decisions, discoveries and preferences remembered from earlier work on this project: {topics}"
-    return Document(Record(source, (replace(items[0], text=text),)), "described", description=description)
+    return Document(Record(source, (items[0]._replace(text=text),)), "described", description=description)

@@ -72,6 +72,9 @@ class Strays:
                         for sentence in choice.sentences:
                             self._by_sentence[*place, sentence].append(stray)
 
+    def __bool__(self) -> bool:
+        return bool(self._exact)
+
     def same(self, record: Record, item: Item) -> Stray | None:
         return self._exact.get((record.source.owner, record.source.scope, item.fingerprint))
 

@@ -1,6 +1,5 @@
 """The difference between today's items and the store. Pure: it reads neither."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -53,7 +52,7 @@ def make_plan(
     strays = Strays([*pairs, *((None, record) for record in absent)])
     chooses = bool(choices.exclude or choices.include or choices.types)
     changes = [
-        (not chooses and _unchanged(record, before)) or _for_present(record, before, choices, taken, strays)
+        (not chooses and _plain(record, before, taken, strays)) or _for_present(record, before, choices, taken, strays)
         for record, before in pairs
     ]
     changes += (_for_absent(stored[old], fate, choices) for old, fate in fates.items() if fate != "unasked")
@@ -65,7 +64,7 @@ def make_plan(
         *((*record.source.key, record.source.content_hash) for record in fresh),
         *(_state_of(change.before) for change in changes),
     )
-    outcome = digest(state_id, *(_state_of(change.after) for change in changes))
+    outcome = digest(state_id, *(change.undoable and _state_of(change.after) for change in changes))
     return Plan(outcome[:12], state_id[:12], tuple(changes), tuple(owned))
 
 
@@ -75,12 +74,17 @@ _SCOPE_ORDER = {"workspace": 0, "global": 1, "enterprise": 2}
 def _state_of(record: Record | None) -> object:
     if record is None:
         return None
-    items = [(item.id, item.type, item.corrected, item.excluded) for item in record.items]
+    items = " ".join([f"{item.id}{item.type}{item.corrected:d}{item.excluded:d}" for item in record.items])
     return record.source.key, record.source.content_hash, record.state, record.excluded, items
 
 
-def _unchanged(fresh: Record, before: Record | None) -> Change | None:
-    """Most files of most imports: there is nothing to match, and no choice to carry over."""
+def _plain(fresh: Record, before: Record | None, taken: set[str], strays: Strays) -> Change | None:
+    """Most files of most imports are new or unchanged: there is nothing to match, and no choice to carry over."""
+    if before is None and not strays:
+        uses: dict[str, int] = {}
+        items = tuple([item._replace(id=_new_id(fresh.source, item, uses, taken)) for item in fresh.items])
+        steps = tuple([Step("add", item, None) for item in items])
+        return Change(fresh.source, None, Record(fresh.source, items), steps, True)
     if fresh != before or fresh.source.unread or choices_in(before):
         return None
     return Change(fresh.source, before, fresh, tuple([Step("unchanged", item, item) for item in fresh.items]), False)
@@ -98,7 +102,7 @@ def _for_present(fresh: Record, before: Record | None, choices: Choices, taken: 
     reapplied = before is not None and (applies_differently(before.source, source) or before.state == "retired")
 
     steps = []
-    uses: Counter[str] = Counter()
+    uses: dict[str, int] = {}
     free_ids = {choice.id for choice in earlier} - {old.id for old in olds.values()}
     for index, item in enumerate(fresh.items):
         old, choice = olds.get(index), inherited[index].choice if index in inherited else None
@@ -108,12 +112,12 @@ def _for_present(fresh: Record, before: Record | None, choices: Choices, taken: 
             item_id = choice.id if choice and choice.id in free_ids else _new_id(source, item, uses, taken)
             free_ids.discard(item_id)
             excluded, chosen_type = path_excluded and not choice, choice.type if choice else None
-        item = replace(item, id=item_id, excluded=excluded or (choice is not None and choice.excluded))
+        item = item._replace(id=item_id, excluded=excluded or (choice is not None and choice.excluded))
         item = _with_choices(corrected(item, chosen_type) if chosen_type else item, source, choices)
         action = action_for(item, old, reapplied=reapplied)
-        steps.append(
-            Step(action, replace(item, imported_at=old.imported_at) if old and action == "unchanged" else item, old)
-        )
+        if old and action in ("unchanged", "excluded"):
+            item = item._replace(imported_at=old.imported_at)
+        steps.append(Step(action, item, old))
     # From now on they are this file's own, so that taking one back here lasts.
     earlier += (stray.choice._replace(id=steps[index].item.id) for index, stray in inherited.items())
     after = _record(Record(source, ()), steps, path_excluded, _for_path(earlier, source, choices))
@@ -141,9 +145,9 @@ def with_choices_of(other: Record, record: Record) -> Record:
     olds = match_items(record.items, other.items)
     steps = []
     for index, item in enumerate(record.items):
-        old = other.items[olds[index]] if index in olds else replace(item, excluded=other.excluded)
+        old = other.items[olds[index]] if index in olds else item._replace(excluded=other.excluded)
         chosen = corrected(item, old.type) if old.corrected else item
-        steps.append(Step("update", replace(chosen, excluded=item.excluded or old.excluded), item))
+        steps.append(Step("update", chosen._replace(excluded=item.excluded or old.excluded), item))
     return _record(record, steps, record.excluded or other.excluded, choices_in(record) + choices_in(other))
 
 
@@ -155,7 +159,7 @@ def _for_absent(before: Record, fate: Fate, choices: Choices) -> Change:
         named = [_with_choices(item, source, choices) for item in before.items]
         left = updated(earlier, named)
         # A Memory's key may pass to the one that moves up in its file.
-        bare = replace(source, support=(), record=left[0].id if left and source.record else source.record)
+        bare = replace(source, support=(), quoted=(), record=left[0].id if left and source.record else source.record)
         after = Record(bare, (), "retired", path_excluded, left) if left or path_excluded else None
         return _change(source, before, after, [Step("remove", item, item) for item in before.kept])
     steps = []
@@ -187,11 +191,11 @@ def action_for(item: Item, old: Item | None, *, reapplied: bool = False) -> Acti
     return "unchanged" if same and not reapplied else "update"
 
 
-def _new_id(source: Source, item: Item, uses: Counter[str], taken: set[str]) -> str:
+def _new_id(source: Source, item: Item, uses: dict[str, int], taken: set[str]) -> str:
     """Derived, not random, so that an import gives the ids that its preview showed, and each clone the same ones."""
     place = source.key if source.kind == "memory" else source.key[1:]
     while True:
-        uses[item.anchor] += 1
+        uses[item.anchor] = uses.get(item.anchor, 0) + 1
         candidate = digest(*place, item.anchor, uses[item.anchor])[:12]
         if candidate not in taken:
             taken.add(candidate)
@@ -205,7 +209,7 @@ def _decide(name: str, choices: Choices, otherwise: bool) -> bool:
 def _with_choices(item: Item, source: Source, choices: Choices) -> Item:
     excluded = _decide(item.id, choices, _decide(source.path, choices, item.excluded))
     if excluded != item.excluded:
-        item = replace(item, excluded=excluded)
+        item = item._replace(excluded=excluded)
     if item.id in choices.types:
         chosen = choices.types[item.id]
         item = corrected(item, chosen) if chosen else uncorrected(item, source)
@@ -215,14 +219,13 @@ def _with_choices(item: Item, source: Source, choices: Choices) -> Item:
 def _record(base: Record, steps: list[Step], path_excluded: bool, earlier: list[Choice]) -> Record:
     """What is stored. Of an excluded item that is only what recognises it next time, and headings that others need."""
     items = tuple(step.item for step in steps)
-    noted = updated(earlier, items)
+    source, noted = base.source, updated(earlier, items)
     if any(item.excluded for item in items):
+        source = replace(source, quoted=(), file_hash="")
         texts = zip(items, kept_texts(items), strict=True)
-        items = tuple(replace(item, title="", text=text) if item.excluded else item for item, text in texts)
+        items = tuple(item._replace(title="", text=text) if item.excluded else item for item, text in texts)
     left_out = all(item.excluded for item in items) if items else path_excluded
-    return Record(
-        replace(base.source, support=()) if left_out else base.source, items, base.state, path_excluded, noted
-    )
+    return Record(replace(source, support=()) if left_out else source, items, base.state, path_excluded, noted)
 
 
 def _change(source: Source, before: Record | None, after: Record | None, steps: list[Step]) -> Change:

@@ -55,7 +55,7 @@ def match_in_place(new: Sequence[Record], old: Sequence[Record]) -> dict[int, in
             left[record.source.key[:2]].append(index)
     for index, record in enumerate(new):
         olds = [] if index in pairs else left.get(record.source.key[:2], [])
-        if (found := most_alike(record.text, [old[i].text for i in olds])) is not None:
+        if olds and (found := most_alike(record.text, [old[i].text for i in olds])) is not None:
             pairs[index] = olds.pop(found)
     return pairs
 
@@ -110,6 +110,8 @@ def _identities_within(record: Record) -> Iterator[str]:
 def match_renamed(new: Sequence[Record], gone: Sequence[Record]) -> dict[int, int]:
     """Maps the index of each record at a new path to that of the vanished one that it continues."""
     pairs: dict[int, int] = {}
+    if not gone:
+        return pairs
     _pair(new, gone, pairs, lambda record: (_family(record), record.source.content_hash))
     _pair(new, gone, pairs, lambda record: (_family(record), record.source.identity))
     _pair(new, gone, pairs, lambda record: (_family(record), _without_brand(record)))

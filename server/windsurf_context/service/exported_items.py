@@ -109,7 +109,7 @@ def _record(lines: list[_Line]) -> Record:
     items = tuple(map(_item, lines))
     if first.kind == "memory":
         source = memory_source(owner, first.path, MemoryRecord("", first.name, first.text, first.tags, ()), first.id)
-        return Record(replace(source, scope=first.scope), (replace(items[0], fingerprint=source.identity[:16]),))
+        return Record(replace(source, scope=first.scope), (items[0]._replace(fingerprint=source.identity[:16]),))
     body = "\n\n".join(item.text for item in items)
     (name, description), _ = screen_all(first.name, first.description)
     source = Source(
@@ -128,7 +128,7 @@ def _record(lines: list[_Line]) -> Record:
     built = {item.text: item for item in build_items(source)}
     twins = (built.get(item.text, item) for item in items)
     hashed = (
-        replace(item, anchor=twin.anchor, fingerprint=twin.fingerprint) for item, twin in zip(items, twins, strict=True)
+        item._replace(anchor=twin.anchor, fingerprint=twin.fingerprint) for item, twin in zip(items, twins, strict=True)
     )
     return Record(source, tuple(hashed), first.state)
 

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from windsurf_context.core.advice import Do
 from windsurf_context.core.errors import ContextError
-from windsurf_context.core.model import Choices, Item, Memory, Plan, Record, Source
+from windsurf_context.core.model import Choices, Memory, Plan, Record
 from windsurf_context.core.wording import counted, some_of
 from windsurf_context.core.workspace import Workspace
-from windsurf_context.items.build import build_items
-from windsurf_context.plan.choices import choices_in
-from windsurf_context.plan.difference import applies_differently, make_plan
+from windsurf_context.plan.difference import make_plan
 from windsurf_context.plan.matching import match_owned
 from windsurf_context.service import Answer, Request, views
+from windsurf_context.service.building import Builder
 from windsurf_context.service.results.importing import Imported
 from windsurf_context.service.searching import embed_new_texts
 from windsurf_context.service.summaries import (
@@ -104,27 +103,17 @@ def draft(request: Request, choices: Choices) -> Draft:
         ]
         loaded = revision(db), _stored(db, request, workspace, others)
         adopted = memories.origins(db, workspace)
-    whole = {record.source.path: record for record in loaded[1].values() if _is_whole(record)}
     unassigned = UNASSIGNED in memory_workspaces
-    found = scan(workspace, request.scopes, request.settings, request.progress, others, unassigned, adopted, whole)
+    builder = Builder(loaded[1].values())
+    found = scan(
+        workspace, request.scopes, request.settings, request.progress, others, unassigned, adopted, builder.read
+    )
     fresh = []
     for done, source in enumerate(found.sources):
         request.progress("Splitting and classifying", done, len(found.sources))
-        fresh.append(Record(source, _unchanged_items(source, whole.get(source.path)) or build_items(source)))
+        fresh.append(Record(source, builder.items_of(source)))
     fresh += (Record(source, ()) for source in found.setup)
     return Draft(request, found, others, fresh, choices, loaded)
-
-
-def _is_whole(record: Record) -> bool:
-    """Whether it holds all of one file, with nothing that the user left out or corrected."""
-    return bool(record.items) and record.source.kind != "memory" and not choices_in(record)
-
-
-def _unchanged_items(source: Source, stored: Record | None) -> tuple[Item, ...]:
-    """Spares the splitting and classifying, and keeps the items of an untouched file whatever the parser."""
-    if stored is None or stored.source.content_hash != source.content_hash:
-        return ()
-    return () if applies_differently(stored.source, source) else stored.items
 
 
 class Question(NamedTuple):

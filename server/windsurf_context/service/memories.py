@@ -61,7 +61,7 @@ def _build(owner: str, title: str, content: str, tags: Sequence[str]) -> Record:
     draft = MemoryRecord("", title, with_plain_newlines(content).strip("\n"), tuple(tags), ())
     key = secrets.token_hex(6)
     source = replace(memory_source(owner, SAVED, draft, key), scope="global" if owner == SHARED else "workspace")
-    return Record(source, (replace(build_items(source)[0], id=key),))
+    return Record(source, (build_items(source)[0]._replace(id=key),))
 
 
 def save(

@@ -16,11 +16,12 @@ _COMPARED = [name for name in Was.__annotations__ if name != "state"]
 def planned_items(workspace: Workspace, change: Change, detail: Detail) -> Iterator[ItemEntry]:
     source, after = change.source, change.after
     was, support = _was(change), _support(change, detail)
+    is_foreign = source.owner not in ("", workspace.owner, *workspace.memory_owners)
     for step in change.steps:
         entry = views.item_entry(source, step.item)
         entry["action"] = step.action
         entry["chars"] = len(step.item.text)
-        if source.owner not in ("", workspace.owner, *workspace.memory_owners):
+        if is_foreign:
             entry["workspace"] = source.owner
         if step.item.excluded:
             entry["excluded"] = True

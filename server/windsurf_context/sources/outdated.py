@@ -4,10 +4,10 @@ import os
 import posixpath
 from dataclasses import replace
 
-from windsurf_context.core.model import Notice, Source
+from windsurf_context.core.model import Notice, Quoted, Source
 from windsurf_context.core.names import printable
 from windsurf_context.core.wording import counted, some_of
-from windsurf_context.sources.quoted_paths import Quoted, quoted_paths
+from windsurf_context.sources.quoted_paths import names_a_file
 from windsurf_context.sources.tree import Tree
 from windsurf_context.windsurf.globs import Segments, split_path, workspace_patterns
 from windsurf_context.windsurf.locations import BRANDS
@@ -44,7 +44,7 @@ def _matches_nothing(source: Source, tree: Tree) -> list[Notice]:
 
 def _dead_paths(source: Source, tree: Tree) -> list[Notice]:
     warnings = []
-    for quoted in quoted_paths(source.body, source.body_line):
+    for quoted in source.quoted:
         path = _absent(quoted, source, tree)
         if path and not tree.has_code and path[0].lower() not in BRANDS:
             continue
@@ -85,7 +85,9 @@ def _should_be_there(quoted: Quoted, path: Segments, source: Source, tree: Tree)
     """A procedure names what it will make, and a rule the folders where tests and documents are to go."""
     if source.kind in ("workflow", "skill") and not quoted.is_needed:
         return False
-    return quoted.is_file or (tree.has(path[:-1]) and not any(name.lower() in _GROWN_AS_NEEDED for name in path))
+    return names_a_file(quoted.path) or (
+        tree.has(path[:-1]) and not any(name.lower() in _GROWN_AS_NEEDED for name in path)
+    )
 
 
 def _likely_place(path: Segments, tree: Tree) -> Segments | None:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+
+from windsurf_context.core.model import Quoted
 
 _FENCE = re.compile(r"[ \t>*+\d.-]*+(`{3,}|~{3,})([^`]*)$")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
@@ -38,16 +39,8 @@ _NOT_A_CLAIM = re.compile(
 )
 
 
-class Quoted(NamedTuple):
-    line: int
-    path: str
-    is_link: bool
-    is_needed: bool
-    """The reader is sent to read or run it."""
-
-    @property
-    def is_file(self) -> bool:
-        return _EXTENSION.search(self.path) is not None
+def names_a_file(path: str) -> bool:
+    return _EXTENSION.search(path) is not None
 
 
 def quoted_paths(body: str, first_line: int) -> list[Quoted]:
@@ -70,7 +63,11 @@ def quoted_paths(body: str, first_line: int) -> list[Quoted]:
 def _prose(lines: list[str]) -> Iterator[tuple[int, str]]:
     """The lines outside fences that may hold a path, each with the heading above it."""
     fence = heading = ""
-    for index, line in enumerate(lines):
+    telling = [
+        n for n, line in enumerate(lines) if "/" in line or "`" in line or "#" in line or "~" in line or "]" in line
+    ]
+    for index in telling:
+        line = lines[index]
         if ("```" in line or "~~~" in line) and (marker := _FENCE.match(line)):
             closes = marker[1].startswith(fence) and not marker[2].strip()
             fence = marker[1] if not fence else "" if closes else fence
@@ -95,13 +92,13 @@ def _casts_doubt(line: str) -> bool:
 def _paths_in(line: str, number: int) -> Iterator[Quoted]:
     for found in _QUOTED.finditer(line):
         written = found["link"] or found["code"] or (found["prose"] or "").rstrip(".")
-        plain = _PATH.fullmatch(written.removeprefix("@"))
+        plain = (found["link"] or "/" in written) and _PATH.fullmatch(written.removeprefix("@"))
         if not plain or (found["rest"] and not found["runner"] and not found["rest"].startswith(" -")):
             continue
         is_needed = bool(found["link"] or found["runner"] or _NEEDED.search(line[: found.start()][-20:]))
         quoted = Quoted(number, plain[1], bool(found["link"]), is_needed)
         names = quoted.path.removeprefix("./").strip("/").split("/")
-        if quoted.is_file:
+        if names_a_file(quoted.path):
             is_path = quoted.is_link or len(names) > 1
         else:  # Without an extension, `a/b` is as likely a branch, a package or a pair of words.
             has_shape = quoted.path.endswith("/") or len(names) > 2 or names[0] == "src"

@@ -4,15 +4,14 @@ import posixpath
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from windsurf_context.core.files import Refusal
-from windsurf_context.core.model import Notice, Progress, Record, Skipped, Source, Withheld
+from windsurf_context.core.model import Notice, Progress, Skipped, Source, Withheld
 from windsurf_context.core.settings import Scopes, Settings
 from windsurf_context.core.wording import counted
 from windsurf_context.core.workspace import Workspace
 from windsurf_context.sources.candidates import Candidate
 from windsurf_context.sources.memories import find_memories
 from windsurf_context.sources.outdated import with_outdated_warnings
-from windsurf_context.sources.reader import read_source
+from windsurf_context.sources.reader import Reader, read_each
 from windsurf_context.sources.setup import read_setup
 from windsurf_context.sources.tree import Tree
 from windsurf_context.sources.walk import Gates, walk
@@ -42,15 +41,15 @@ def scan(
     others: Sequence[Workspace] = (),
     take_unassigned: bool = False,
     adopted: Mapping[tuple[str, str], str] | None = None,
-    stored: Mapping[str, Record] | None = None,
+    read: Reader = read_each,
 ) -> Scan:
-    """`others` are the workspaces whose Memories were selected. `stored` holds whole earlier imports, by path."""
+    """`others` are the workspaces whose Memories were selected."""
     result = Scan(workspace, scopes)
     gates = Gates(settings)
     tree = Tree(workspace.root)
     listed = walk(workspace.root, settings, gates, progress, tree=tree)
     result.skipped += sorted(listed.skipped, key=lambda entry: entry.path)
-    own = read_all(listed.candidates, workspace.owner, progress, result.skipped, stored)
+    own = read_all(listed.candidates, workspace.owner, progress, result.skipped, read)
     result.sources += (with_outdated_warnings(source, tree) for source in own)
     result.setup += read_setup(listed.setup, workspace.owner, result.skipped)
 
@@ -64,7 +63,7 @@ def scan(
     for scope, listed in gates.listed.items():
         if scope in scopes:
             result.skipped += listed.skipped
-            result.sources += read_all(listed.candidates, workspace.owner, progress, result.skipped, stored)
+            result.sources += read_all(listed.candidates, workspace.owner, progress, result.skipped, read)
             result.setup += read_setup(listed.setup, workspace.owner, result.skipped)
         elif count := sum(candidate.entry.status.st_size > 0 for candidate in (*listed.candidates, *listed.setup)):
             way_in = " This server may not read them." if scope in settings.forbidden else ""
@@ -99,25 +98,24 @@ def _with_namesake_warnings(sources: list[Source]) -> list[Source]:
 
 
 def read_all(
-    candidates: list[Candidate],
-    owner: str,
-    progress: Progress,
-    skipped: list[Skipped],
-    stored: Mapping[str, Record] | None = None,
+    candidates: list[Candidate], owner: str, progress: Progress, skipped: list[Skipped], read: Reader = read_each
 ) -> list[Source]:
-    read: list[tuple[Source, Hashable]] = []
     shadowing = {c.entry.path.lower(): c.entry.path for c in candidates if c.shape == "global_rules"}
-    for done, candidate in enumerate(sorted(candidates, key=_precedence)):
-        progress("Reading files", done, len(candidates))
-        try:
-            if winner := _shadowed_by(candidate, shadowing):
-                raise Refusal("shadowed", f"Windsurf reads {winner} in its place. Move what you still need there.")
-            same_file = (candidate.entry.real, candidate.directory)
-            earlier = stored.get(candidate.entry.path) if stored else None
-            read.append((read_source(candidate, owner, earlier), same_file))
-        except Refusal as refusal:
-            skipped.append(Skipped(candidate.entry.path, refusal.reason, refusal.message))
-    sources = _without_twins(read, skipped)
+    wanted = []
+    for candidate in sorted(candidates, key=_precedence):
+        if winner := _shadowed_by(candidate, shadowing):
+            message = f"Windsurf reads {winner} in its place. Move what you still need there."
+            skipped.append(Skipped(candidate.entry.path, "shadowed", message))
+        else:
+            wanted.append(candidate)
+    found: list[tuple[Source, Hashable]] = []
+    for done, (candidate, result) in enumerate(zip(wanted, read(wanted, owner), strict=True)):
+        progress("Reading files", done, len(wanted))
+        if isinstance(result, Skipped):
+            skipped.append(result)
+        else:
+            found.append((result, (candidate.entry.real, candidate.directory)))
+    sources = _without_twins(found, skipped)
     return sorted(sources, key=lambda s: (s.kind in ("workflow", "skill"), bool(s.directory), s.directory, s.path))
 
 

@@ -5,14 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from operator import itemgetter
 from sqlite3 import Connection, Cursor, DataError, Row
 from typing import get_args
 
 from windsurf_context.core.header import ItemType, Kind, Scope, State, Trigger, split_globs
-from windsurf_context.core.model import Choice, Item, Notice, Record, Source, SupportFile
-from windsurf_context.store.headers import (
-    Where,
-)
+from windsurf_context.core.model import Choice, Item, Notice, Quoted, Record, Source, SupportFile
+from windsurf_context.store.headers import Where, slots
 from windsurf_context.store.words import Indexed, index
 
 LINEAGE = ("created_by", "replaced_by", "restored_by")
@@ -20,6 +19,7 @@ _PLAIN_COLUMNS = (
     "owner", "path", "kind", "scope", "name", "content_hash", "identity", "record", "trigger", "declared_trigger",
     "description", "directory", "chars", "stamp", "file_hash",
 )  # fmt: skip
+_DETAILS = ("tags", "extra", "quoted", "warnings")
 _SOURCE_VALUES = {
     "kind": get_args(Kind),
     "scope": get_args(Scope),
@@ -43,10 +43,11 @@ def rows(db: Connection, query: str, values: Sequence[object] = ()) -> Cursor:
 def load(db: Connection, where: Where, *, with_support: bool = True) -> dict[int, Record]:
     """Records by row id."""
     chosen = f"source IN (SELECT s.id FROM sources s WHERE {where.sql})"
+    in_order = f"number IN (SELECT number FROM items WHERE {chosen})"  # Sorts the numbers, and not all the texts.
     items = defaultdict(list)
     support = defaultdict(list)
     with intact():
-        for row in rows(db, f"SELECT * FROM items WHERE {chosen} ORDER BY number", where.values):
+        for row in rows(db, f"SELECT * FROM items WHERE {in_order} ORDER BY number", where.values):
             items[row["source"]].append(item_of(row))
         if with_support:
             for row in rows(db, f"SELECT * FROM support_files WHERE {chosen} ORDER BY rowid", where.values):
@@ -65,8 +66,9 @@ def intact() -> Iterator[None]:
 
 
 def _require_known(row: Row, allowed: Mapping[str, tuple[object, ...]]) -> None:
-    if not all(row[column] in values for column, values in allowed.items()):
-        raise ValueError("a value that no release writes")
+    for column, values in allowed.items():
+        if row[column] not in values:
+            raise ValueError("a value that no release writes")
 
 
 def item_of(row: Row) -> Item:
@@ -87,7 +89,7 @@ def item_of(row: Row) -> Item:
     )
 
 
-def item_columns(item: Item) -> dict[str, object]:
+def item_columns(item: Item, time: str = "") -> dict[str, object]:
     """Those that an item and a Memory's revision share."""
     return {
         "title": item.title,
@@ -98,8 +100,8 @@ def item_columns(item: Item) -> dict[str, object]:
         "confidence": item.confidence,
         "reason": item.reason,
         "fingerprint": item.fingerprint,
-        "corrected": item.corrected,
-        "imported_at": item.imported_at or now(),
+        "corrected": int(item.corrected),
+        "imported_at": item.imported_at or time or now(),
     }
 
 
@@ -112,7 +114,8 @@ def _record(row: Row, items: list[Item], support: list[SupportFile]) -> Record:
         tags=tuple(details["tags"]),
         extra=details["extra"],
         support=tuple(support),
-        warnings=tuple(Notice(*warning) for warning in details["warnings"]),
+        quoted=tuple(map(Quoted._make, details.get("quoted", ()))),
+        warnings=tuple(map(Notice._make, details["warnings"])),
     )
     choices = tuple(Choice._make([*facts, tuple(sentences)]) for *facts, sentences in json.loads(row["choices"]))
     return Record(source, tuple(items), row["state"], bool(row["excluded"]), choices)
@@ -125,6 +128,7 @@ def insert(db: Connection, records: Iterable[tuple[Record, Mapping[str, int | No
     ).fetchone()
     tables: dict[str, list[dict[str, object]]] = {"sources": [], "items": [], "support_files": []}
     texts = []
+    time = now()
     for record, lineage in records:
         source = record.source
         row_id += 1
@@ -134,7 +138,7 @@ def insert(db: Connection, records: Iterable[tuple[Record, Mapping[str, int | No
             | {
                 "id": row_id,
                 "globs": "\n".join(source.globs),
-                "details": json.dumps({"tags": source.tags, "extra": source.extra, "warnings": source.warnings}),
+                "details": json.dumps({name: getattr(source, name) for name in _DETAILS}),
                 "state": record.state,
                 "excluded": record.excluded,
                 "choices": json.dumps(record.choices),
@@ -144,7 +148,7 @@ def insert(db: Connection, records: Iterable[tuple[Record, Mapping[str, int | No
         for item in record.items:
             number += 1
             place = {"number": number, "source": row_id, "id": item.id, "anchor": item.anchor}
-            tables["items"].append(item_columns(item) | place | {"excluded": item.excluded})
+            tables["items"].append({**item_columns(item, time), **place, "excluded": int(item.excluded)})
             if not item.excluded:
                 texts.append(indexed(number, source, item))
     for table, entries in tables.items():
@@ -159,8 +163,9 @@ def indexed(number: int, source: Source, item: Item) -> Indexed:
 
 def insert_rows(db: Connection, table: str, entries: Sequence[Mapping[str, object]]) -> None:
     if entries:
-        columns, values = (", ".join(map(form.format, entries[0])) for form in ('"{}"', ":{}"))
-        db.executemany(f"INSERT INTO {table} ({columns}) VALUES ({values})", entries)
+        names = list(entries[0])
+        columns = ", ".join(f'"{name}"' for name in names)
+        db.executemany(f"INSERT INTO {table} ({columns}) VALUES ({slots(names)})", map(itemgetter(*names), entries))
 
 
 def lineages(db: Connection, where: Where) -> dict[int, dict[str, int | None]]:

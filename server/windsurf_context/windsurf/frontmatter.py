@@ -104,7 +104,8 @@ def parse(text: str) -> Document:
 def banner_warnings(document: Document) -> tuple[Notice, ...]:
     """Frontmatter counts only at the very top of a file."""
     position = 0
-    for number, line in enumerate(document.body.split("\n", _DEEPEST_BANNER)[:-1], document.body_line):
+    lines = document.body.split("\n", _DEEPEST_BANNER)[:-1] if "---" in document.body else []
+    for number, line in enumerate(lines, document.body_line):
         if line.lstrip().startswith(("```", "~~~")):
             break
         if line.startswith("---") and _activating_block_at(document.body[position : position + LARGEST // 4], 0):

@@ -4,7 +4,6 @@ import json
 from typing import NamedTuple
 
 from windsurf_context.core.files import Refusal, with_plain_newlines
-from windsurf_context.windsurf import frontmatter
 
 SUFFIXES = (".md", ".txt", ".json", ".jsonl")
 _SHAPE = "Each record needs a `Content` string; `Id` and `Title` are strings, `Tags` and `CorpusNames` lists of them."
@@ -41,6 +40,8 @@ def parse_memories(name: str, text: str) -> list[MemoryRecord]:
 
 
 def _markdown(text: str) -> list[MemoryRecord]:
+    from windsurf_context.windsurf import frontmatter  # Every scan loads this module, and few meet such a file.
+
     fields, body, body_line, *_ = frontmatter.parse(text)
     title, workspace = (frontmatter.as_text(fields.get(key, "")) for key in ("title", "workspace"))
     tags = tuple(frontmatter.as_list(fields.get("tags", "")))

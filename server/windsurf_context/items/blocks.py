@@ -18,7 +18,7 @@ class Block(NamedTuple):
 
 
 _TEXT = re.compile(r"[^\n #*+\-=>_`~0-9.)].*")
-_CODE_SPAN = re.compile(r"```++[^`\n]++`.*")  # Without its text, it would open a fence.
+_CODE_SPAN = re.compile(r"```(?<!````)`*+[^`\n]++`.*")  # Without its text, it would open a fence.
 _PLAIN_LINES = {f"{' ' * indent}{bullet}?" for indent in range(9) for bullet in ("", "- ", "* ")}
 
 

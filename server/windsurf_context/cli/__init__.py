@@ -68,6 +68,7 @@ def main() -> None:
     """
     # An import makes many small objects and no cycles, which the collector would search again and again.
     gc.set_threshold(100_000)
+    sys.setswitchinterval(0.0005)  # Or SQLite would stand idle, waiting for the thread that feeds it.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -4,13 +4,14 @@ import re
 import sqlite3
 import string
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import lru_cache
 from itertools import pairwise
 
 _TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 _MOST_TERMS = 64
+_ROWS_AT_ONCE = 400
 _LONGEST_PART = 30
 _LETTERS_AND_DIGITS = string.ascii_letters + string.digits
 _SHARP = re.compile(r"#(?<=(?<![A-Za-z])[CcFf].)")
@@ -34,11 +35,29 @@ Indexed = tuple[int, str, str, Sequence[str]]
 """A row's number, title and text, and its labels: tags, a description, a file's name."""
 
 
-def index(db: sqlite3.Connection, texts: Iterable[Indexed]) -> None:
-    rows = (
-        (number, _spelled_out(title), _labelled(*labels), _spelled_out(text)) for number, title, text, labels in texts
-    )
-    db.executemany("INSERT INTO words (rowid, title, labels, text) VALUES (?, ?, ?, ?)", rows)
+def index(db: sqlite3.Connection, texts: Sequence[Indexed]) -> None:
+    for values in _made_ahead([texts[first : first + _ROWS_AT_ONCE] for first in range(0, len(texts), _ROWS_AT_ONCE)]):
+        rows = ", ".join(["(?, ?, ?, ?)"] * (len(values) // 4))
+        db.execute(f"INSERT INTO words (rowid, title, labels, text) VALUES {rows}", values)
+
+
+def _made_ahead(batches: list[Sequence[Indexed]]) -> Iterator[list[int | str]]:
+    """SQLite lets other threads run during a statement, so one spells out the next rows while it indexes these."""
+    if len(batches) < 3:
+        yield from map(_values, batches)
+        return
+    from concurrent.futures import ThreadPoolExecutor  # Not at the top: the hook has no time for it.
+
+    with ThreadPoolExecutor(1) as thread:
+        yield from thread.map(_values, batches)
+
+
+def _values(texts: Sequence[Indexed]) -> list[int | str]:
+    return [
+        value
+        for number, title, text, labels in texts
+        for value in (number, _spelled_out(title), _labelled(*labels), _spelled_out(text))
+    ]
 
 
 @lru_cache(maxsize=1)  # A file's items all have the same.

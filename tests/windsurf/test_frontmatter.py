@@ -99,6 +99,15 @@ def test_a_fault_in_the_frontmatter_is_named_with_its_line(read, text, code, lin
     assert (warning["code"], warning["message"].partition(":")[0]) == (code, f"Line {line}")
 
 
+@pytest.mark.parametrize(
+    ("below", "advice"), [("for all\n---\nBody.", "is not `key: value`"), ("Body.\n\n---\nMore.", "no closing `---`")]
+)
+def test_a_stray_last_line_is_told_from_a_missing_fence_and_its_text_is_kept(read, below, advice):
+    source = read(f"---\ntrigger: always_on\n{below}")
+    (warning,) = source["warnings"]
+    assert (warning["message"][:7], advice in warning["message"], source["text"]) == ("Line 3:", True, below)
+
+
 def test_a_banner_above_the_frontmatter_is_named_and_widens_nothing(read):
     source = read("<!-- Generated. Do not edit. -->\n\n" + rule("Body."))
     assert (source["trigger"], source["codes"]) == ("manual", ["frontmatter", "no_trigger"])

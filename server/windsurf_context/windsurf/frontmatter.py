@@ -13,6 +13,8 @@ from windsurf_context.core.model import Notice
 
 LARGEST = 64 * 1024
 _DEEPEST_BANNER = 30
+_UNCLOSED = "Its frontmatter has no closing `---` line after the keys. Add one."
+_STRAY_LINE = "This line of its frontmatter is not `key: value`. Indent it, or move it below the `---`."
 
 _ACTIVATING = frozenset({"trigger", "description", "globs", "glob", "alwaysapply", "applyto"})
 _KNOWN = _ACTIVATING | {"name", "title", "tags", "workspace"}
@@ -59,8 +61,9 @@ class LenientHandler(YAMLHandler):
             raise ValueError("There is no frontmatter.")
         self._first_line += first.line
         if not first.closed:
-            line = self._first_line + first.text.count("\n") + 1
-            self._fault(line, "Its frontmatter has no closing `---` line after the keys. Add one.")
+            rest_of_paragraph = f"\n{text[first.end :]}".partition("\n\n")[0]
+            message = _STRAY_LINE if _CLOSING_FENCE.search(rest_of_paragraph) else _UNCLOSED
+            self._fault(self._first_line + first.text.count("\n") + 1, message)
         elif second := _activating_block_at(text, first.end):
             gap = "\n" * (second.line - first.line - first.text.count("\n"))
             return first.text + gap + second.text, text[second.end :]
@@ -79,8 +82,7 @@ class LenientHandler(YAMLHandler):
     def _check(self, lines: list[str]) -> None:
         keys = [key and key.lower() for key in _keys(lines)]
         if None in keys:
-            message = "This line of its frontmatter is not `key: value`. Indent it, or move it below the `---`."
-            self._fault(self._first_line + keys.index(None), message)
+            self._fault(self._first_line + keys.index(None), _STRAY_LINE)
         for key in ("trigger", "globs", "description"):
             places = [index for index, other in enumerate(keys) if other == key]
             if len({lines[index].strip() for index in places}) > 1:

@@ -1,14 +1,16 @@
 """A message, not a traceback."""
 
+import json
 import os
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 from pathlib import PureWindowsPath
 
 import pytest
 
-from support import COMMAND
+from support import COMMAND, as_an_ordinary_user
 from windsurf_context.store import connection
 
 
@@ -45,6 +47,20 @@ def test_a_damaged_row(box, call, damage):
         result = box.run(*arguments)
         assert (result.returncode, "Traceback" in result.stderr) == (1, False)
         assert "is damaged" in " ".join((result.stdout + result.stderr).split())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs to drop root's powers")
+def test_doctor_does_not_call_what_is_in_a_closed_folder_absent(box):
+    box.write(box.memories / "global_rules.md", "Answer briefly.")
+    (closed := box.home / ".codeium").chmod(0o000)
+    result = box.run("doctor", "--json", preexec_fn=as_an_ordinary_user)
+    closed.chmod(0o755)
+    findings = (entry for entry in json.loads(result.stdout)["findings"] if entry["topic"] != "windsurf")
+    inside = [entry for entry in findings if entry["place"].startswith(str(closed))]
+    assert result.returncode == 1
+    assert [(entry["place"], entry["ok"], "permission denied" in entry["finding"]) for entry in inside] == [
+        (str(closed), False, True)
+    ]
 
 
 def test_a_store_on_a_unc_path_has_no_host_in_its_uri():

@@ -5,6 +5,8 @@ import os
 import stat
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
 
 from windsurf_context.core.errors import cause
 
@@ -23,6 +25,22 @@ class Refusal(Exception):
 
 def unreadable(error: OSError) -> Refusal:
     return Refusal("unreadable", f"It cannot be read: {cause(error)}. Check its permissions, or where its link leads.")
+
+
+class Barrier(NamedTuple):
+    folder: str
+    refusal: Refusal
+
+
+def barrier_to(place: Path) -> Barrier | None:
+    """The closed folder, if any, that hides whether the place exists."""
+    try:
+        place.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except OSError as error:
+        return Barrier(next((up for up in place.parents if os.path.lexists(up)), place).as_posix(), unreadable(error))
+    return None
 
 
 def _without_blocking(path: str, flags: int) -> int:

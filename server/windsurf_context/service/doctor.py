@@ -2,11 +2,14 @@
 
 import os
 import shutil
+from itertools import starmap
+from pathlib import Path
 from typing import NamedTuple
 
 from windsurf_context.clients import HOOKS, SERVERS
 from windsurf_context.core.advice import Advice, Do
 from windsurf_context.core.errors import ContextError
+from windsurf_context.core.files import barrier_to
 from windsurf_context.core.meaning import files as model_files
 from windsurf_context.core.settings import Settings
 from windsurf_context.core.wording import counted
@@ -43,10 +46,18 @@ def diagnose(request: Request) -> list[Finding]:
         *(("Memories", folder) for folder in locations.memory_folders(settings)),
         *(("opened folders", folder) for folder in locations.workspace_storage_folders(settings)),
     ]
-    findings += (Finding(topic, str(path), "found") for topic, path in places if os.path.lexists(path))
+    looked_for = dict.fromkeys(starmap(_presence, places))
+    closed = {finding.place for finding in looked_for if not finding.ok}
+    findings += (finding for finding in looked_for if finding.finding != "absent")
     findings += (Finding("withheld", "", entry.message) for entry in found.withheld)
-    findings += (Finding("skipped", entry.path, entry.message) for entry in found.skipped)
-    return findings + [Finding(topic, str(path), "absent") for topic, path in places if not os.path.lexists(path)]
+    findings += (Finding("skipped", entry.path, entry.message) for entry in found.skipped if entry.path not in closed)
+    return findings + [finding for finding in looked_for if finding.finding == "absent"]
+
+
+def _presence(topic: str, path: Path) -> Finding:
+    if barrier := barrier_to(path):
+        return Finding("closed folder", barrier.folder, barrier.refusal.message, ok=False)
+    return Finding(topic, str(path), "found" if os.path.lexists(path) else "absent")
 
 
 def _serving(request: Request) -> list[Finding]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from windsurf_context.core.errors import ContextError
-from windsurf_context.core.files import Refusal, link_as_text, unreadable
+from windsurf_context.core.files import Refusal, barrier_to, link_as_text, unreadable
 from windsurf_context.core.header import Kind, Scope, stamp_of
 from windsurf_context.core.model import Skipped, digest
 from windsurf_context.core.names import is_plain_name, printable
@@ -138,16 +138,11 @@ class Lister:
 
     def enter_if_present(self, place: Path) -> Entry | None:
         """A folder that hides whether the place exists is skipped in its stead."""
-        try:
-            place.lstat()
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        except OSError as error:
-            barrier = next((up for up in place.parents if os.path.lexists(up)), place).as_posix()
-            if all(entry.path != barrier for entry in self.skipped):
-                self.skip(barrier, unreadable(error))
-            return None
-        return self.enter(place.as_posix(), str(place))
+        if os.path.lexists(place):
+            return self.enter(place.as_posix(), str(place))
+        if (barrier := barrier_to(place)) and all(entry.path != barrier.folder for entry in self.skipped):
+            self.skip(*barrier)
+        return None
 
     def _entry(self, path: str, real: str, is_link: bool) -> Entry:
         if not is_plain_name(path):

@@ -4,6 +4,8 @@ import os
 
 from support import TOKEN, rule
 from windsurf_context.core import screen
+from windsurf_context.items import build
+from windsurf_context.items.split import Section
 from windsurf_context.sources import reader
 
 
@@ -45,3 +47,34 @@ def test_a_skill_is_updated_when_only_its_script_changes(box, call):
     call("import_workspace")
     box.write(".windsurf/skills/seed/run.sh", "echo two")
     assert call("import_workspace")["counts"]["update"] == 1
+
+
+def test_the_paths_that_an_excluded_item_quotes_are_not_stored(box, call):
+    box.write("src/app.py", "")
+    box.rule("db", "# One\nText.\n\n# Two\nRead `src/hush_hush.sql` first.")
+    _, second = call("preview_import")["items"]
+    call("import_workspace", exclude=[second["id"]])
+    assert b"hush_hush" not in box.store.read_bytes()
+    assert [warning["code"] for warning in call("preview_import")["warnings"]] == ["dead_path"]
+
+
+def test_a_restored_store_gives_the_same_warnings(box, call):
+    box.write("src/app.py", "")
+    box.rule("db", "Read `src/schema.sql` first.")
+    call("import_workspace")
+    assert box.run("backup", box.root / "copy").returncode == 0
+    box.store.unlink()
+    assert box.run("restore", box.root / "copy", "--yes").returncode == 0
+    result = call("preview_import")
+    assert (result["has_changes"], [warning["code"] for warning in result["warnings"]]) == (False, ["dead_path"])
+
+
+def test_an_item_keeps_its_id_and_text_when_a_release_cuts_elsewhere(box, call, monkeypatch):
+    box.rule("style", "# One\nUse tabs.\n\n# Two\nUse commas.")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(build, "split", lambda lines: [Section((), 0, 4, 0)])
+        earlier.setattr(reader, "__version__", "0.0.1")
+        call("import_workspace")
+        (before,) = call("preview_import", detail="full")["items"]
+    assert call("import_workspace")["import_id"] is None
+    assert call("preview_import", detail="full")["items"] == [before]

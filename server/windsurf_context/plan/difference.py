@@ -159,7 +159,8 @@ def _for_absent(before: Record, fate: Fate, choices: Choices) -> Change:
         named = [_with_choices(item, source, choices) for item in before.items]
         left = updated(earlier, named)
         # A Memory's key may pass to the one that moves up in its file.
-        bare = replace(source, support=(), quoted=(), record=left[0].id if left and source.record else source.record)
+        record = left[0].id if left and source.record else source.record
+        bare = replace(_without_quotes(source), support=(), record=record)
         after = Record(bare, (), "retired", path_excluded, left) if left or path_excluded else None
         return _change(source, before, after, [Step("remove", item, item) for item in before.kept])
     steps = []
@@ -221,11 +222,17 @@ def _record(base: Record, steps: list[Step], path_excluded: bool, earlier: list[
     items = tuple(step.item for step in steps)
     source, noted = base.source, updated(earlier, items)
     if any(item.excluded for item in items):
-        source = replace(source, quoted=(), file_hash="")
+        source = _without_quotes(source)
         texts = zip(items, kept_texts(items), strict=True)
         items = tuple(item._replace(title="", text=text) if item.excluded else item for item, text in texts)
     left_out = all(item.excluded for item in items) if items else path_excluded
     return Record(replace(source, support=()) if left_out else source, items, base.state, path_excluded, noted)
+
+
+def _without_quotes(source: Source) -> Source:
+    """The paths that its text names are part of that text. Without them, the file must be parsed each time."""
+    warnings = tuple(warning for warning in source.warnings if warning.code != "dead_path")
+    return replace(source, quoted=(), file_hash="", warnings=warnings)
 
 
 def _change(source: Source, before: Record | None, after: Record | None, steps: list[Step]) -> Change:

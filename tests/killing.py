@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 
-# Runs a command, and kills it at its nth SQL statement or change to a file.
+# Runs a command, and kills it at its nth change to a file, or SQL statement up to the commit of its write.
 KILLED = """
 import os, signal, sqlite3, sys
 left = int(sys.argv.pop(1))
@@ -15,11 +15,14 @@ def step(*_):
     if left < 0:
         os.kill(os.getpid(), signal.SIGKILL)
 connect = sqlite3.connect
-def traced(*args, **kwargs):
-    db = connect(*args, **kwargs)
+written = False
+def traced(name, **kwargs):
+    db = connect(name, **kwargs)
     def trace(statement):
-        if statement.startswith(("INSERT", "UPDATE", "DELETE", "COMMIT")):
+        global written
+        if not written and statement.startswith(("INSERT", "UPDATE", "DELETE", "COMMIT")):
             step()
+            written = statement == "COMMIT" and name != ":memory:" and db.total_changes
     db.set_trace_callback(trace)
     return db
 sqlite3.connect = traced

@@ -7,6 +7,7 @@ import shlex
 import shutil
 import sysconfig
 
+import click
 import pytest
 from mcp import Client, StdioServerParameters
 
@@ -18,7 +19,9 @@ REFERENCE = (PROJECT / "docs/reference.md").read_text("utf-8")
 
 
 def test_the_reference_names_each_command_prompt_tool_and_argument(call):
-    for name in [*main.commands, *(prompt.name for prompt in call.ask("list_prompts").prompts)]:
+    commands = main.list_commands(click.Context(main))
+    assert {"import", "doctor"} < set(commands)
+    for name in [*commands, *(prompt.name for prompt in call.ask("list_prompts").prompts)]:
         assert f"| `{name}" in REFERENCE
     for tool in call.ask("list_tools").tools:
         row = next(line for line in REFERENCE.splitlines() if line.startswith(f"| `{tool.name}` |"))

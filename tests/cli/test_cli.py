@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ import sys
 import tomllib
 
 import pytest
+from rich.cells import cell_len
 
 from support import COMMAND, PROJECT, names
 from windsurf_context import __version__
@@ -108,11 +110,40 @@ def test_on_a_terminal_context_keeps_what_looks_like_a_tag(box, cli):
     assert all(text in shown for text in ("<security>", "Check each token.", "List<User>", "seed-catalogue"))
 
 
-def test_users_text_is_never_markup_or_an_escape(box, cli):
+def in_colour(columns=200):
+    return os.environ | {"FORCE_COLOR": "1", "NO_COLOR": "", "TERM": "xterm", "COLUMNS": str(columns)}
+
+
+def without_colour(output):
+    return re.sub(r"\x1b\[[\d;]*m", "", output)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["list"], ["preview"], ["preview", "--detail", "full"], ["export", "--target", "claude"], ["search", "cents"]],
+    ids=" ".join,
+)
+def test_a_pipe_gets_the_words_of_a_terminal_without_its_colours(cli, arguments):
+    cli("import")
+    piped, coloured = cli(*arguments), cli(*arguments, env=in_colour(2000))
+    assert ("\x1b" in piped, "\x1b" in coloured) == (False, True)
+    assert piped.split() == without_colour(coloured).replace("─", "").split()
+
+
+def test_a_long_title_is_cut_only_on_a_terminal(box, cli):
+    title = "Keep the 订单 service apart from the catalogue"
+    box.rule("long", f"# {title}\nText.")
+    assert title in cli("preview")
+    (row,) = (line for line in without_colour(cli("preview", env=in_colour(60))).splitlines() if "订单" in line)
+    assert (cell_len(row), row[-1]) == (60, "…")
+
+
+@pytest.mark.parametrize("is_terminal", [False, True])
+def test_users_text_is_never_markup_or_an_escape(box, cli, is_terminal):
     box.rule("[red]x", "# Use [bold]x[/oops] \x1b[2J\nText.", "glob", globs="[/]*")
-    output = cli("preview", "--detail", "full")
+    output = cli("preview", "--detail", "full", env=in_colour() if is_terminal else None)
     assert "[bold]x[/oops]" in output
-    assert "\x1b" not in output
+    assert "\x1b" not in without_colour(output)
 
 
 def test_users_text_is_never_reworded_as_advice(cli):
@@ -177,10 +208,10 @@ def test_doctor_fails_on_a_damaged_store(box):
     assert (result.returncode, "damaged" in json.loads(result.stdout)["findings"][0]["finding"]) == (1, True)
 
 
-def test_only_serve_loads_the_mcp_sdk(box):
+def test_a_command_loads_only_what_it_needs(box):
     log = subprocess.run(
         [sys.executable, "-X", "importtime", *COMMAND[1:], "import", box.workspace], capture_output=True, text=True
     ).stderr
     modules = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "click" in modules
-    assert modules.isdisjoint({"mcp", "pydantic"})
+    assert modules.isdisjoint({"mcp", "pydantic", "rich", "multiprocessing", "windsurf_context.export"})

@@ -11,7 +11,7 @@ from windsurf_context.plan.difference import applies_differently
 from windsurf_context.sources.candidates import Candidate
 from windsurf_context.sources.reader import read_source
 
-WORTH_WORKERS = 400_000
+WORTH_WORKERS = 250_000
 """Bytes of new text. For less, starting processes costs more than it saves."""
 _BATCH = 12
 

@@ -1,6 +1,7 @@
 """Measures speed against the targets in docs/performance.md: python benchmarks/run.py [NAME...]
 
 Runs on Linux and macOS. The `imports` comparison installs rulesync with npm, and needs Node 22.
+With CLONES set to a folder of repositories, the rules have the texts of theirs.
 """
 
 import compileall
@@ -30,6 +31,7 @@ from windsurf_context.service.listing import list_sources
 COMMAND = str(Path(sysconfig.get_path("scripts"), "windsurf-context"))
 RULESYNC = "rulesync@17.0.0"
 EMPTY_SERVER = "from mcp.server import MCPServer; MCPServer('empty').run()"
+CLONES = Path(os.environ["CLONES"]).resolve() if "CLONES" in os.environ else None
 MIB = 1024 * 1024
 
 Measure = Callable[[], float]
@@ -55,7 +57,7 @@ def timed(work: Callable[[], object]) -> float:
 
 
 def run(command: Sequence[str | Path], folder: Path) -> float:
-    """Returns the process's peak memory in MiB."""
+    """Returns the peak memory in MiB of the process, or of a worker if that took more."""
     process = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
@@ -76,7 +78,9 @@ def cold_import(workspace: Path) -> float:
 def with_rules(count: int) -> Path:
     workspace = Path(f"rules-{count}").resolve()
     if not workspace.exists():
-        samples.write_rules(workspace, count, ".devin/rules")  # rulesync reads only the newer brand's folder.
+        texts = samples.rule_texts(CLONES) if CLONES else []
+        assert texts or not CLONES, f"{CLONES} holds no rules"
+        samples.write_rules(workspace, count, ".devin/rules", texts)  # rulesync reads only the newer brand's folder.
     return workspace
 
 
@@ -92,7 +96,7 @@ def imports() -> None:
 
     for count, target in ((20, 2.5), (500, 1.5)):
         workspace = with_rules(count)
-        ours, other = medians(7, partial(cold_import, workspace), partial(theirs, workspace, count))
+        ours, other = medians(21, partial(cold_import, workspace), partial(theirs, workspace, count))
         figures = f"{ours:.2f} s; rulesync {other:.2f} s; {other / ours:.2f}× as fast"
         report(f"cold import of {count} rules", figures, f"{target}×", other / ours >= target)
 
@@ -101,7 +105,7 @@ def unchanged() -> None:
     workspace = with_rules(500)
     commands = {"importing": [COMMAND, "import", "--yes"], "previewing": [COMMAND, "preview"]}
     repeats = (partial(timed, partial(run, command, workspace)) for command in commands.values())
-    cold, *again = medians(7, partial(cold_import, workspace), *repeats)
+    cold, *again = medians(21, partial(cold_import, workspace), *repeats)
     for work, seconds in zip(commands, again, strict=True):
         figures = f"{seconds:.2f} s, {seconds / cold:.2f} of the cold time"
         report(f"{work} 500 unchanged rules", figures, "0.35", seconds / cold <= 0.35)

@@ -6,6 +6,9 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate
 from pathlib import Path
 
+from windsurf_context.windsurf import frontmatter
+from windsurf_context.windsurf.locations import BRANDS
+
 _TOPICS = """
     cache invoice migration schema router session ledger queue worker upload locale button payment webhook cursor index
     tenant report search export logging retry timeout fixture deploy release sitemap bucket mailer cart review catalogue
@@ -76,8 +79,19 @@ def _block(chance: random.Random) -> str:
     return chance.choices(list(blocks), list(blocks.values()))[0]()
 
 
-def write_rules(workspace: Path, count: int, folder: str = ".windsurf/rules") -> None:
-    """Rules shaped like those of public repositories: 4 KB and eight sections on average, most short and a few long."""
+def rule_texts(clones: Path) -> list[str]:
+    """The text of each rule in a folder of repositories, in a seeded order."""
+    files = sorted(file for brand in BRANDS for file in clones.glob(f"**/{brand}/rules/**/*.md") if file.is_file())
+    texts = [text for file in files if (text := frontmatter.parse(file.read_text("utf-8", "replace")).body).strip()]
+    random.Random(1).shuffle(texts)
+    return texts
+
+
+def write_rules(workspace: Path, count: int, folder: str = ".windsurf/rules", texts: Sequence[str] = ()) -> None:
+    """Rules shaped like those of public repositories: 4 KB and eight sections on average, most short and a few long.
+
+    With `texts`, they take those in turn instead.
+    """
     chance = random.Random(1)
     (workspace / folder).mkdir(parents=True)
     for number in range(count):
@@ -89,7 +103,8 @@ def write_rules(workspace: Path, count: int, folder: str = ".windsurf/rules") ->
             "trigger: manual",
         )[number % 4]
         text = f"---\n{header}\n---\n\n# The {topic}, part {number}\n"
-        while len(text) < _SIZES[number % len(_SIZES)]:
+        text += f"\n{texts[number % len(texts)]}" if texts else ""
+        while not texts and len(text) < _SIZES[number % len(_SIZES)]:
             mark = chance.choice(("", "", "", "✅ ")) if number % 3 else ""
             text += f"\n{chance.choice(('##', '##', '###'))} {mark}{_sentence(chance, _HEADINGS).capitalize()}\n"
             text += "".join(f"\n{_block(chance)}\n" for _ in range(chance.randint(1, 3)))
